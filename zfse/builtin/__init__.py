@@ -1,0 +1,1 @@
+"""The built-in handlers. Each file here is an ordinary plugin."""

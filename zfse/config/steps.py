@@ -1,0 +1,103 @@
+"""A step is a handler with its options, in its place in a stage."""
+
+import hashlib
+import inspect
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+from msgspec import Struct
+
+from zfse.config.registry import blame, source_file
+from zfse.errors import ConfigError, ZfseError
+from zfse.handlers import Handler, Kind
+
+
+class Step(Struct, frozen=True):
+    type: str
+    handler: Handler
+    options: dict[str, Any]  # defaults included
+    source: Path
+    weight: float = 1.0  # of a ranker or an indexer
+    named: bool = True  # in the config, rather than on by default
+
+    @property
+    def builtin(self) -> bool:
+        return self.type.startswith("builtin.")
+
+    def build(self, *arguments: Any) -> Any:
+        """A callable for a filter or a ranker; for an indexer, its instance on the given database."""
+        target = self.handler.target
+        if not isinstance(target, type):
+            return _with_defaults(target, self.options)
+        try:
+            instance = target(*arguments, **self.options)
+        except ZfseError:
+            raise
+        except Exception as error:
+            if self.builtin:
+                raise
+            raise ConfigError(f"{self.type} does not start: {blame(error, self.source)}") from error
+        return instance if self.handler.kind is Kind.INDEXER else instance.__call__
+
+    def files(self) -> list[Path]:
+        """The workspace files that its options name."""
+        return [value for value in self.options.values() if isinstance(value, Path)]
+
+    def fingerprint(self) -> str:
+        """Changes whenever its source, its options or the files that they name do."""
+        # A pattern's repr is cut short, and a path's would change when the workspace moves.
+        options = {k: _stable(v) for k, v in self.options.items() if not isinstance(v, Path)}
+        helpers = [] if self.builtin else sorted(self.source.parent.glob("_*.py"))
+        return fingerprint([self.type, repr(options), self.source, *helpers, *self.files()])
+
+
+def _stable(value: Any) -> Any:
+    if isinstance(value, set | frozenset):
+        return sorted(map(repr, map(_stable, value)))
+    if isinstance(value, list | tuple):
+        return [_stable(item) for item in value]
+    return getattr(value, "pattern", value)
+
+
+def fingerprint(parts: Iterable[str | Path]) -> str:
+    """A short hash of strings and of the content of files and folders."""
+    digest = hashlib.blake2b(digest_size=6)
+    for part in parts:
+        for content in [part.encode()] if isinstance(part, str) else map(Path.read_bytes, files_in(part)):
+            digest.update(content + b"\0")
+    return digest.hexdigest()
+
+
+def files_in(path: Path) -> Iterator[Path]:
+    """A file itself, or those in a folder, without hidden ones and bytecode."""
+    if path.is_file():
+        yield path
+    elif path.is_dir():
+        for child in sorted(path.iterdir()):
+            if not child.name.startswith((".", "__pycache__")):
+                yield from files_in(child)
+
+
+def parameters(handler: Handler) -> dict[str, inspect.Parameter]:
+    """A handler's options: all but the arguments that zfse itself passes."""
+    try:
+        found = inspect.signature(handler.target, eval_str=True).parameters.values()
+    except NameError as error:
+        raise ConfigError(f"{source_file(handler).name}: the annotations of {handler.name} fail: {error}") from None
+    if isinstance(handler.target, type):
+        passed = int(handler.kind is Kind.INDEXER)
+    else:
+        passed = 2 if handler.kind is Kind.RANKER else 1
+    return {p.name: p for p in list(found)[passed:] if p.kind in (p.KEYWORD_ONLY, p.POSITIONAL_OR_KEYWORD)}
+
+
+def _with_defaults(function: Callable[..., Any], options: dict[str, Any]) -> Callable[..., Any]:
+    if not isinstance(function, FunctionType) or function.__code__.co_kwonlyargcount != len(options):
+        return partial(function, **options)
+    # A filter runs once per name in a zone, and a call through partial() takes three times as long.
+    bound = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, function.__closure__)
+    bound.__kwdefaults__ = options
+    return bound

@@ -1,0 +1,41 @@
+"""Reading the small files that users edit, and replacing files safely."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import get_ident
+from typing import BinaryIO
+
+from zfse.errors import UsageError
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path.name} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
+
+
+def entries(path: Path) -> Iterator[tuple[int, str]]:
+    """The numbered lines of a list, without blank lines and comments. A missing file is an empty list."""
+    if path.exists():
+        for number, line in enumerate(read_text(path).split("\n"), 1):
+            if (entry := line.replace("\t#", " #").partition(" #")[0].strip()) and not entry.startswith("#"):
+                yield number, entry
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write a file that readers see either whole or not at all."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.{get_ident()}")
+    try:
+        with draft.open("wb") as file:
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+            yield file
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

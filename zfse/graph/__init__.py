@@ -1,0 +1,1 @@
+"""The link graph, and the priorities of the spider that extends it."""

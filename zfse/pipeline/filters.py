@@ -1,0 +1,99 @@
+"""Runs a stage's filters over one item, and keeps a broken plugin from spoiling a run."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from zfse.config import Step
+from zfse.config.registry import blame
+from zfse.errors import ZfseError
+from zfse.model import Domain, Page
+from zfse.outcomes import Outcome, Rejected
+
+_OUTCOME_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
+_RESERVED = {Outcome.INDEXED, Outcome.PENDING, Outcome.BLOCKED, Outcome.LAPSED}
+
+
+class Objection(NamedTuple):
+    outcome: str
+    detail: str
+    passed: int  # how many filters let the item through first
+
+
+class Chain:
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self._steps = steps
+        self._filters = [step.build() for step in steps]
+
+    def objection(self, item: Domain | Page) -> Objection | None:
+        """Why the first filter that drops the item does so."""
+        try:
+            for keep in self._filters:
+                if not (answer := keep(item)):
+                    if answer is None:
+                        raise TypeError("the filter returned None; return True to keep and False to drop")
+                    passed = self._filters.index(keep)
+                    return Objection(Outcome.FILTERED, self._steps[passed].type, passed)
+        except Exception as error:
+            return self._explain(error, self._filters.index(keep))
+        return None
+
+    def override(self, item: Domain | Page) -> None:
+        """Run every filter for the fields that it adds, whatever its verdict."""
+        for keep in self._filters:
+            try:
+                keep(item)
+            except Exception:  # The user wants this site, so not even a failing filter may drop it.
+                continue
+
+    def _explain(self, error: Exception, passed: int) -> Objection:
+        step = self._steps[passed]
+        if isinstance(error, Rejected):
+            if _OUTCOME_NAME.fullmatch(str(error.outcome)) and error.outcome not in _RESERVED:
+                return Objection(str(error.outcome), _storable(error.detail or step.type), passed)
+            error = ValueError(f"{error.outcome!r} cannot name an outcome").with_traceback(error.__traceback__)
+        return Objection(Outcome.PLUGIN_ERROR, _storable(f"{step.type}: {blame(error, step.source)}"), passed)
+
+
+def _storable(detail: object) -> str:
+    return str(detail)[:500].encode(errors="replace").decode()
+
+
+class Trial:
+    """Watches the first items through a stage's plugins. Results are held back while it is `open`."""
+
+    INPUTS = 20  # that each plugin is judged by
+    ITEMS = 500  # after which it ends, even if few reached the last plugin
+
+    def __init__(self, steps: Sequence[Step], *, passed_before: bool = False) -> None:
+        self._inputs = {n: 0 for n, step in enumerate(steps) if not step.builtin}
+        self._errors: dict[int, list[str]] = {n: [] for n in self._inputs}
+        self._items = 0
+        self.open = bool(self._inputs) and not passed_before
+
+    @property
+    def began(self) -> bool:
+        return any(self._inputs.values())
+
+    def observe(self, outcome: str | None, detail: str, passed: int) -> None:
+        if not self.open:
+            return
+        self._items += 1
+        for position, inputs in self._inputs.items():
+            if position <= passed and inputs < self.INPUTS:
+                self._inputs[position] += 1
+                if position == passed and outcome == Outcome.PLUGIN_ERROR:
+                    self._errors[position].append(detail)
+        hopeless = any(len(errors) * 2 > self.INPUTS for errors in self._errors.values())
+        if hopeless or self._items >= self.ITEMS or min(self._inputs.values()) >= self.INPUTS:
+            self.close()
+
+    def close(self) -> None:
+        """Judge by what has been seen."""
+        for position, errors in self._errors.items():
+            if len(errors) * 2 > (inputs := self._inputs[position]):
+                raise ZfseError(
+                    f"{errors[0]} (on {len(errors)} of its first {inputs} inputs). "
+                    "Mend it, or turn it off with enabled = false."
+                )
+        self.open = False

@@ -1,0 +1,106 @@
+"""The pre-crawl stage: which sites are worth a packet."""
+
+from collections.abc import Iterable, Sequence
+
+from zfse.config import Config
+from zfse.config.steps import fingerprint
+from zfse.model import Domain
+from zfse.outcomes import Outcome
+from zfse.pipeline.filters import Chain, Objection, Trial
+from zfse.pipeline.lists import read_marks
+from zfse.progress import Stage
+from zfse.store import Store, fates, sites
+from zfse.store.packing import pack_fields
+from zfse.store.sites import PASSED, Mark, Screening
+
+_BATCH = 5_000
+
+
+class Screen:
+    def __init__(self, config: Config, store: Store) -> None:
+        self._paths, self._store, self._steps = config.paths, store, config.pre_crawl_filters
+        self._chain = Chain(self._steps)
+        self._fingerprint = fingerprint(step.fingerprint() for step in self._steps)
+        self._trial = Trial(self._steps, passed_before=store.recall("screen_tried") == self._fingerprint)
+        self._marks = read_marks(config.paths, store)
+
+    def __call__(self, domains: Sequence[Domain]) -> list[Screening]:
+        """Each domain's screening. Raises instead if a plugin fails on most of its first inputs."""
+        objections = list(map(self._chain.objection, domains))
+        if self._trial.open and domains:
+            for objection in objections[: Trial.ITEMS]:
+                self._trial.observe(*objection or (None, "", len(self._steps)))
+            self._trial.close()
+        return [
+            self._screening(domain, objection) if objection or domain.fields else PASSED
+            for domain, objection in zip(domains, objections, strict=True)
+        ]
+
+    def _screening(self, domain: Domain, objection: Objection | None) -> Screening:
+        if objection and domain.unblocked:
+            domain.fields = {}
+            self._chain.override(domain)
+            objection = None
+        if objection:
+            return Screening(objection.outcome, objection.detail)
+        try:
+            return Screening(fields=pack_fields(domain.fields))
+        except (TypeError, ValueError) as error:
+            return Screening(Outcome.PLUGIN_ERROR, f"a filter added a field that JSON cannot hold: {error}")
+
+    def admit(self, names: Iterable[str], *, due: int | None = None) -> dict[str, Domain]:
+        """Add the unknown ones as sites without a zone. Gives those that may be fetched."""
+        wanted = set(names)
+        admitted = sites.get(self._store, wanted, active_only=True)
+        if others := wanted - admitted.keys():
+            new = [self._marked(Domain(name)) for name in sorted(others - sites.get(self._store, others).keys())]
+            with self._store.write():
+                for domain, screening in zip(new, self(new), strict=True):
+                    marks = self._marks.get(domain.name, 0)
+                    sites.add(self._store, domain.name, screening, marks, due)
+                    if not (screening.outcome or marks & Mark.BLOCKED):
+                        admitted[domain.name] = domain
+        return admitted
+
+    def follow_lists(self) -> None:
+        """Bring the store in line with blocked.txt, unblocked.txt and roots.txt."""
+        self._marks = read_marks(self._paths, self._store)
+        stored = sites.marks(self._store)
+        differing = {name for name in {*stored, *self._marks} if stored.get(name) != self._marks.get(name)}
+        if domains := [self._marked(domain) for domain in sites.get(self._store, differing).values()]:
+            screenings = [(domain.name, s) for domain, s in zip(domains, self(domains), strict=True)]
+            with self._store.write():
+                for domain in domains:
+                    sites.set_marks(self._store, domain.name, self._marks.get(domain.name, 0))
+                sites.set_screenings(self._store, screenings)
+
+    def _marked(self, domain: Domain) -> Domain:
+        marks = self._marks.get(domain.name, 0)
+        domain.root, domain.unblocked, domain.fields = bool(marks & Mark.ROOT), bool(marks & Mark.UNBLOCKED), {}
+        return domain
+
+    def follow_filters(self) -> None:
+        """Screen the stored sites again if the filters have changed, going on where an earlier run stopped."""
+        store = self._store
+        if store.recall("screened_by") == self._fingerprint:
+            return
+        after = store.recall("screened_to") if store.recall("screening_by") == self._fingerprint else ""
+        with Stage("Filtering names", fates.status(store).domains, "sites") as stage:
+            for batch in sites.screened_batches(store, _BATCH, after):
+                fresh = self([domain for domain, _ in batch])
+                changed = [(domain.name, new) for (domain, old), new in zip(batch, fresh, strict=True) if new != old]
+                with store.write():
+                    sites.set_screenings(store, changed)
+                    self._remember(screened_by=None, screening_by=self._fingerprint, screened_to=batch[-1][0].name)
+                stage.advance(len(batch))
+        self._remember(screened_by=self._fingerprint, screening_by=None)
+
+    def note_trial(self) -> None:
+        """Plugins that passed their trial are not tried again on some later run's handful of names."""
+        if self._trial.began:
+            self._remember(screen_tried=self._fingerprint)
+
+    def _remember(self, **values: str | None) -> None:
+        with self._store.write():
+            for key, value in values.items():
+                self._store.remember(key, value)

@@ -1,0 +1,58 @@
+"""What the stages of one pipeline share."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from zfse.config import Config, Paths
+from zfse.errors import ZfseError
+from zfse.pipeline.crashes import CrashGuard
+from zfse.pipeline.screen import Screen
+from zfse.store import Store, open_store
+
+if TYPE_CHECKING:
+    from zfse.pipeline.judge import Judge
+
+
+class Session:
+    def __init__(self, config: Config, store: Store, guard: CrashGuard) -> None:
+        self.config, self.store, self._guard = config, store, guard
+        self.screen = Screen(config, store)
+
+    @cached_property
+    def judge(self) -> "Judge":
+        from zfse.pipeline.judge import Judge
+
+        return Judge(self.config, self._guard)
+
+
+@contextmanager
+def session(config: Config, *, exclusive: bool = True) -> Iterator[Session]:
+    """Only work on a single site, such as `block` and `why --live`, may go on beside a pipeline."""
+    with ExitStack() as stack:
+        if exclusive:
+            stack.enter_context(locked(config.paths))
+        store = stack.enter_context(open_store(config.paths.store))
+        guard = stack.enter_context(closing(CrashGuard(config.paths.scratch / "reading" if exclusive else None)))
+        yield Session(config, store, guard)
+
+
+@contextmanager
+def locked(paths: Paths) -> Iterator[None]:
+    """Keep a second pipeline out. The system frees the lock however the process ends."""
+    paths.cache.mkdir(parents=True, exist_ok=True)
+    with paths.lock.open("a+") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise ZfseError(
+                f"Another zfse (process {paths.lock.read_text() or '?'}) is already working in {paths.cache}. "
+                "Wait for it or stop it; search, status, why, block and backup work meanwhile."
+            ) from None
+        lock.truncate(0)
+        lock.write(str(os.getpid()))
+        lock.flush()
+        yield

@@ -1,0 +1,65 @@
+"""The messages between the store and the crawl. All are picklable, so they can cross machines."""
+
+from msgspec import Struct
+
+from zfse.model import Domain
+
+
+class Job(Struct, gc=False):
+    """One page to fetch."""
+
+    domain: Domain
+    url: str = ""  # empty for the home page, wherever it turns out to be
+    etag: str = ""  # of the stored copy, for a conditional request
+    last_modified: str = ""
+
+
+class Failure(Struct, gc=False):
+    """A visit that brought no page."""
+
+    outcome: str
+    detail: str = ""  # for `redirected`, the target's URL
+    retry_after: float = 0.0  # seconds that the server asked us to stay away
+
+
+class Unchanged(Struct, gc=False):
+    """The server says that the stored copy is still current."""
+
+
+class Verdict(Struct, gc=False):
+    """What the post-crawl filters made of a page, packed for the store."""
+
+    fingerprint: str
+    outcome: str
+    detail: str = ""
+    passed: int = 0  # how many filters let it through; -1 if none saw it
+    lang: str = ""
+    generator: str = ""
+    facts: bytes = b"{}"
+    text: bytes = b""
+    links: bytes = b""
+    mirror: int = 0
+    digest: int = 0  # of all that indexers see
+
+
+class PackedFetch(Struct, gc=False):
+    url: str
+    status: int
+    headers: bytes
+    body: bytes
+    fetched_at: float
+    cut_at: int | None  # the bytes read, if the read limit ended it
+    etag: str
+    last_modified: str
+
+
+class Capture(Struct, gc=False):
+    """A visit that brought a page."""
+
+    fetch: PackedFetch
+    verdict: Verdict
+
+
+class Report(Struct, gc=False):
+    job: Job
+    result: Capture | Failure | Unchanged

@@ -1,0 +1,59 @@
+"""Reads indexed pages as documents, and the sequence of their changes."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+
+from zfse.model import Document
+from zfse.store.connection import Store, as_json
+
+_decode = msgspec.json.Decoder(Document).decode
+_SELECT = """
+    SELECT verdicts.facts, pages.id, pages.site, pages.home, verdicts.mirror, verdicts.text, nameservers.hosts,
+        sites.new_at, site_ranks.in_links, site_ranks.relative_rank, anchors, root_distance, is_join
+    FROM indexed_pages AS pages
+    CROSS JOIN verdicts ON verdicts.page = pages.id
+    CROSS JOIN sites ON sites.name = pages.site
+    LEFT JOIN nameservers ON nameservers.id = sites.nameservers
+    LEFT JOIN site_ranks ON site_ranks.site = pages.site
+    LEFT JOIN page_standing ON page_standing.page = pages.id
+"""
+
+
+def by_id(store: Store, ids: Iterable[int], *, blocked_too: bool = False) -> dict[int, Document]:
+    """Those of the pages that are searchable now."""
+    where = "WHERE pages.id IN (SELECT value FROM json_each(?)) AND (? OR NOT blocked)"
+    return {row[1]: _document(row) for row in store.execute(_SELECT + where, (as_json(list(ids)), blocked_too))}
+
+
+def of_site(store: Store, site: str, limit: int) -> list[Document]:
+    """A site's searchable pages, its home page first."""
+    where = "WHERE pages.site = ? AND NOT blocked ORDER BY pages.home DESC, pages.id LIMIT ?"
+    return [_document(row) for row in store.execute(_SELECT + where, (site, limit))]
+
+
+def every(store: Store) -> Iterator[Document]:
+    where, last = "WHERE pages.id > ? AND NOT blocked ORDER BY pages.id LIMIT 500", 0
+    while rows := store.execute(_SELECT + where, (last,)).fetchall():
+        yield from map(_document, rows)
+        last = rows[-1][1]
+
+
+def changes_after(store: Store, cursor: int, limit: int) -> list[tuple[int, int]]:
+    """The sequence number and page id of the next changes."""
+    sql = "SELECT sequence, page FROM changes WHERE sequence > ? ORDER BY sequence LIMIT ?"
+    return store.execute(sql, (cursor, limit)).fetchall()
+
+
+def count_changes_after(store: Store, cursor: int) -> int:
+    return int(store.value("SELECT count(*) FROM changes WHERE sequence > ?", cursor))
+
+
+def _document(row: tuple[Any, ...]) -> Document:
+    d = _decode(row[0])
+    _, d.id, d.site, home, d.mirror, d.packed_text, hosts, new_at, in_links, rank, anchors, d.root_distance, join = row
+    d.home, d.is_join = bool(home), bool(join)
+    d.nameservers = tuple(hosts.split()) if hosts else ()
+    d.new_at, d.in_links, d.pagerank, d.anchors = new_at or 0, in_links or 0, rank or 0.0, anchors or ""
+    return d

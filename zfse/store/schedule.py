@@ -1,0 +1,80 @@
+"""When each site is visited next."""
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from zfse.reports import Job
+from zfse.store import sites
+from zfse.store.connection import Store
+
+DAY = 86_400
+RETRY_DELAYS = (900, 7_200, DAY)  # after trouble that may pass
+REVISIT_DELAYS = (7 * DAY, 30 * DAY, 90 * DAY)  # most domains are empty or parked at first and launch later
+
+_DUE = "due IS NOT NULL AND active AND due <= :now"
+# A copy that the read limit cut, or that `compact` freed, must be sent again even if it has not changed.
+_JOBS = f"""
+    SELECT {sites.DOMAIN}, etag, last_modified, due FROM sites {sites.DOMAIN_JOINS}
+    LEFT JOIN pages ON pages.key = sites.name || '/' AND NOT pages.gone
+    LEFT JOIN fetches ON fetches.page = pages.id AND length(body) AND coalesce(cut_at >= :read_limit, 1)
+"""
+
+
+def revisit_delay(misses: int) -> int:
+    return REVISIT_DELAYS[min(misses, len(REVISIT_DELAYS)) - 1]
+
+
+def count_due(store: Store, at_most: int = -1) -> int:
+    sql = f"SELECT count(*) FROM (SELECT 1 FROM sites WHERE {_DUE} LIMIT :limit)"
+    return int(store.execute(sql, {"now": time.time(), "limit": at_most}).fetchone()[0])
+
+
+def due_jobs(store: Store, read_limit: int, batch: int = 500) -> Iterator[Job]:
+    """One pass over the sites that are due now, those never visited first."""
+    sql = f"{_JOBS} WHERE {_DUE} AND (due, name) > (:due, :name) ORDER BY due, name LIMIT :batch"
+    position = {"now": time.time(), "read_limit": read_limit, "batch": batch, "due": -1, "name": ""}
+    while rows := store.execute(sql, position).fetchall():
+        yield from map(_job, rows)
+        position |= {"due": rows[-1][-1], "name": rows[-1][0]}
+
+
+def sample_jobs(store: Store, count: int) -> list[Job]:
+    """A uniform sample of the sites that were never visited."""
+    draw = f"SELECT name FROM sites WHERE {_DUE} ORDER BY random() LIMIT :count"
+    rows = store.execute(f"{_JOBS} WHERE name IN ({draw})", {"now": 0, "read_limit": 0, "count": count})
+    return [_job(row) for row in rows]
+
+
+def count_waiting(store: Store) -> int:
+    """How many sites wait for another try."""
+    return int(store.value("SELECT count(*) FROM sites WHERE tries > 0 AND active AND tries <= ?", len(RETRY_DELAYS)))
+
+
+def retry_now(store: Store) -> None:
+    """Bring forward the sites that wait for another try, but for those that asked us to stay away."""
+    sql = """
+        UPDATE sites SET due = 1 WHERE tries > 0 AND active AND due IS NOT NULL
+        AND tries <= ? AND due - visited_at IN (SELECT value FROM json_each(?))
+    """
+    store.execute(sql, (len(RETRY_DELAYS), str(list(RETRY_DELAYS))))
+
+
+def follow_settings(store: Store, read_limit: int, recrawl_after: int, length_limits: str) -> None:
+    """Bring the times of next visit in line with settings that changed since the last run."""
+    with store.write():
+        if (before := store.recall("recrawl_after")) not in (None, recrawl_after):
+            sql = "UPDATE sites SET due = visited_at + ? WHERE verdict IS NOT NULL AND due = visited_at + ?"
+            store.execute(sql, (recrawl_after, before))
+        if read_limit > (store.recall("read_limit") or read_limit):
+            cut = "SELECT site FROM fetches JOIN pages ON pages.id = fetches.page WHERE cut_at < ? AND home"
+            store.execute(f"UPDATE sites SET due = 1 WHERE due > 1 AND name IN ({cut})", (read_limit,))
+        if store.recall("length_limits") not in (None, length_limits):
+            store.execute("UPDATE sites SET due = 1 WHERE due > 1 AND failure IN ('too_short', 'too_long')")
+        store.remember("recrawl_after", recrawl_after)
+        store.remember("read_limit", read_limit)
+        store.remember("length_limits", length_limits)
+
+
+def _job(row: tuple[Any, ...]) -> Job:
+    return Job(sites.domain(*row[:6]), "", row[6] or "", row[7] or "")
