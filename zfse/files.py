@@ -1,13 +1,19 @@
-"""Reading the small files that users edit, and replacing files safely."""
+"""Reading the small files that users edit, and writing files safely."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import get_ident
-from typing import BinaryIO
+from typing import Any, BinaryIO
+
+import msgspec
 
 from zfse.errors import UsageError
+
+# JSON allows these unescaped, but terminals obey them or line splitters break at them.
+_UNSAFE_IN_A_LINE = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 def read_text(path: Path) -> str:
@@ -23,6 +29,11 @@ def entries(path: Path) -> Iterator[tuple[int, str]]:
         for number, line in enumerate(read_text(path).split("\n"), 1):
             if (entry := line.replace("\t#", " #").partition(" #")[0].strip()) and not entry.startswith("#"):
                 yield number, entry
+
+
+def json_line(value: Any) -> bytes:
+    line = _UNSAFE_IN_A_LINE.sub(lambda found: f"\\u{ord(found[0]):04x}", msgspec.json.encode(value).decode())
+    return f"{line}\n".encode()
 
 
 @contextmanager

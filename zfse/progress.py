@@ -6,6 +6,9 @@ from types import TracebackType
 from typing import Self
 
 log = logging.getLogger("zfse.progress")
+log.setLevel(logging.INFO)
+log.propagate = False  # ten records a second would flood a program's own log
+log.addHandler(logging.NullHandler())
 _INTERVAL = 0.1
 
 

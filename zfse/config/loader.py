@@ -41,9 +41,16 @@ class Config(Struct, frozen=True):
     indexers: list[Step]
     rankers: list[Step]
 
+    @property
+    def steps(self) -> list[Step]:
+        return self.pre_crawl_filters + self.post_crawl_filters + self.indexers + self.rankers
 
-def load(paths: Paths, text: str | None = None) -> Config:
-    """The workspace's configuration, or what it would be with `text` as its config.toml."""
+
+def load(paths: Paths, text: str | None = None, overrides: dict[str, Any] | None = None) -> Config:
+    """The workspace's configuration, or what it would be with `text` as its config.toml.
+
+    A key of [General] is taken from `overrides`, else from the environment, else from the file.
+    """
     file = paths.config.name
     if text is None and not paths.config.is_file():
         raise ConfigError(f"There is no {file} in {paths.config.parent}. `zfse init` makes a workspace.")
@@ -54,6 +61,7 @@ def load(paths: Paths, text: str | None = None) -> Config:
     _check_table_names(file, tables)
     handlers = discover(paths.plugins)
     general = _from_environment(paths.root)
+    general |= checked(overrides or {}, General.__annotations__, "[General]", "key", paths.root)
     return Config(
         paths,
         settings(General, tables.get("General", {}), f"{file}: [General]", paths.root, general),

@@ -34,11 +34,12 @@ def read_marks(paths: Paths, store: Store) -> dict[str, int]:
     return dict(marks)
 
 
-def set_listed(path: Path, store: Store, site: str, listed: bool) -> None:
-    """Add or remove one site, and leave every other line as the user wrote it."""
+def set_listed(path: Path, store: Store, site: str, listed: bool) -> bool:
+    """Add or remove one site, and leave every other line as the user wrote it. Says whether it was listed."""
     found = {number for number, name in read_list(path, store).items() if name == site}
     if listed != bool(found):
         lines = read_text(path).removesuffix("\n").split("\n") if path.exists() else []
         kept = [line for number, line in enumerate(lines, 1) if number not in found] + [site] * listed
         with replacing(path) as file:
             file.write("".join(f"{line}\n" for line in kept).encode())
+    return bool(found)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from zfse.config import Config, Paths
 from zfse.errors import ZfseError
+from zfse.pipeline.activity import publishing
 from zfse.pipeline.crashes import CrashGuard
 from zfse.pipeline.screen import Screen
 from zfse.store import Store, open_store
@@ -35,6 +36,7 @@ def session(config: Config, *, exclusive: bool = True) -> Iterator[Session]:
     with ExitStack() as stack:
         if exclusive:
             stack.enter_context(locked(config.paths))
+            stack.enter_context(publishing(config.paths))
         store = stack.enter_context(open_store(config.paths.store))
         guard = stack.enter_context(closing(CrashGuard(config.paths.scratch / "reading" if exclusive else None)))
         yield Session(config, store, guard)

@@ -69,7 +69,7 @@ def open_store(path: Path) -> Store:
     path.parent.mkdir(parents=True, exist_ok=True)
     store = Store(path)
     try:
-        if _format_of(store) < FORMAT:
+        if format_of(store) < FORMAT:
             _migrate(store)
         return store.prepare()
     except BaseException:
@@ -77,11 +77,12 @@ def open_store(path: Path) -> Store:
         raise
 
 
-def _format_of(store: Store) -> int:
+def format_of(store: Database) -> int:
+    """Refuses a file that is not a store, or is too new."""
     try:
         ours = store.value("PRAGMA application_id") == _APPLICATION_ID or not store.value("PRAGMA schema_version")
     except sqlite3.DatabaseError as error:
-        raise ZfseError(f"{store.path} cannot be read: {error}. `zfse restore` brings back a backup.") from None
+        raise ZfseError(f"{store.path} cannot be read: {error}. Restore a backup, or delete it.") from None
     if not ours:
         raise ZfseError(f"{store.path} is not a zfse store. Move it away, or choose another folder with -cache.")
     found: int = store.value("PRAGMA user_version")

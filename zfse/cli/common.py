@@ -1,0 +1,85 @@
+"""What the commands share."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable
+from functools import wraps
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from zfse.files import json_line
+from zfse.workspace import Workspace
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Control characters drive a terminal, and direction marks reorder what it shows.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_LOCATIONS = {
+    "config": (["-config", "--config"], "FILE", "The config file, whose folder is the workspace."),
+    "cache": (["-cache", "--cache"], "DIR", "The cache folder."),
+    "zone_files": (["-zoneFiles", "--zoneFiles", "--zone-files"], "DIR", "The folder of zone files."),
+}
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
+
+
+def plain(text: str) -> str:
+    """Text from the web or a file, made safe for one line of a terminal."""
+    return _CONTROL.sub(" ", text)
+
+
+def print_json(values: Iterable[Any]) -> None:
+    sys.stdout.flush()
+    sys.stdout.buffer.writelines(map(json_line, values))
+
+
+def say(message: str) -> None:
+    """A remark for the user, kept apart from the results."""
+    click.echo(message, err=True)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def location_options(function: F) -> F:
+    """-config, -cache and -zoneFiles, which work before and after the command's name."""
+
+    def keep(context: click.Context, option: click.Parameter, value: Path | None) -> None:
+        if value:
+            context.meta.setdefault("zfse.locations", {})[option.name] = value
+
+    for name, (flags, metavar, help_) in reversed(_LOCATIONS.items()):
+        kind = click.Path(path_type=Path)
+        option = click.option(*flags, name, type=kind, metavar=metavar, help=help_, expose_value=False, callback=keep)
+        function = option(function)
+    return function
+
+
+def locations() -> dict[str, Any]:
+    return dict(click.get_current_context().meta.get("zfse.locations", {}))
+
+
+def command(
+    name: str | None = None, *, parent: click.Group | None = None, logged: bool = False, **settings: Any
+) -> Callable[[Callable[..., None]], click.Command]:
+    """Makes a command of `f(workspace, **options)`. A `logged` one does long work, which goes into the log file."""
+
+    def decorate(function: Callable[..., None]) -> click.Command:
+        @wraps(function)
+        def call(**options: Any) -> None:
+            from zfse.cli.reporting import reporting
+
+            workspace = Workspace(**locations())
+            writes_log = logged and not options.get("dry_run")
+            with reporting(workspace.config if logged else None, log_file=writes_log):
+                function(workspace, **options)
+
+        made = location_options(click.command(name, **settings)(call))
+        if parent:
+            parent.add_command(made)
+        return made
+
+    return decorate

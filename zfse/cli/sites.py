@@ -1,0 +1,99 @@
+"""`zfse status`, `why`, `block` and `unblock`."""
+
+import time
+
+import click
+
+from zfse.cli.common import command, counted, json_option, plain, print_json, say
+from zfse.names import unicode_name
+from zfse.outcomes import Outcome, meaning
+from zfse.pipeline import activity
+from zfse.progress import duration
+from zfse.store import fates, schedule
+from zfse.store.fates import Fate, Status
+from zfse.workspace import Workspace
+
+
+@command()
+@json_option
+def status(workspace: Workspace, as_json: bool) -> None:
+    """Count the domains by what became of them."""
+    with workspace.store() as store:
+        counts, waiting = fates.status(store), schedule.count_waiting(store)
+    if as_json:
+        return print_json([counts.as_json()])
+    click.echo(funnel(counts, waiting))
+    if now := activity.current(workspace.paths):
+        left = f", {duration(now.seconds_left)} left" if now.seconds_left else ""
+        click.echo(f"{now.stage} now: {now.rate:,.0f} {now.unit} a second{left}.")
+    return None
+
+
+def funnel(status: Status, waiting: int) -> str:
+    if not status.domains:
+        return "No domains yet. Put a zone file or a list into zone-files/ and `zfse run`, or try `zfse spider URL`."
+    width = len(f"{status.domains:,}")
+    lines = [click.style(counted(status.domains, "domain"), bold=True)]
+    for outcome, count in status.outcomes.items():
+        row = f"{count:>{width},} {count / status.domains:6.1%}  {outcome:19} "
+        lines.append(click.style(row, fg="green" if outcome == Outcome.INDEXED else None) + _dim(meaning(outcome)))
+    if waiting:
+        lines.append(f"{counted(waiting, 'site')} will be tried again by a later run (or now, by `zfse run --retry`).")
+    return "\n".join(lines)
+
+
+@command()
+@click.argument("domain")
+@click.option("--live", is_flag=True, help="Crawl it again now, and show each step.")
+@json_option
+def why(workspace: Workspace, domain: str, live: bool, as_json: bool) -> None:
+    """Tell what became of one domain, and why."""
+    fate = workspace.why(domain, live=live, on_step=lambda step: say(plain(step)))
+    if as_json:
+        return print_json([fate.as_json()])
+    name, shown = fate.domain.name, unicode_name(fate.domain.name)
+    title = click.style(name if shown == name else f"{name} ({plain(shown)})", bold=True)
+    click.echo(f"{title}: {fate.outcome}, {meaning(fate.outcome)}")
+    for label, value in _facts(fate).items():
+        if value:
+            click.echo(f"  {_dim(f'{label:12}')} {plain(value)}")
+    return None
+
+
+def _facts(fate: Fate) -> dict[str, str | None]:
+    due = fate.next_visit
+    return {
+        "stage": fate.stage,
+        "detail": fate.detail if fate.detail != meaning(fate.outcome) else None,
+        "zone": fate.domain.zone + " (signed)" * fate.domain.signed,
+        "nameservers": " ".join(fate.domain.nameservers),
+        "last visit": _when(fate.visited_at) + (f" ({fate.last_failure})" if fate.last_failure else ""),
+        "next visit": "the next run" if due is not None and due <= time.time() else _when(due),
+    }
+
+
+def _when(moment: int | None) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment)) if moment else ""
+
+
+def _dim(text: str) -> str:
+    return click.style(text, dim=True)
+
+
+@command()
+@click.argument("domains", metavar="DOMAIN...", nargs=-1, required=True)
+def block(workspace: Workspace, domains: tuple[str, ...]) -> None:
+    """Take a site out of the results and of future crawls."""
+    for domain in domains:
+        say(f"Blocked {workspace.block(domain)}.")
+
+
+@command()
+@click.argument("domains", metavar="DOMAIN...", nargs=-1, required=True)
+def unblock(workspace: Workspace, domains: tuple[str, ...]) -> None:
+    """Undo a block, and keep the site whatever the filters say."""
+    for domain in domains:
+        site = workspace.unblock(domain)
+        with workspace.store() as store:
+            fate = fates.fate(store, site)
+        say(f"Unblocked {site}." + (f" Its outcome is now: {fate.outcome}." if fate else ""))

@@ -1,0 +1,81 @@
+"""`zfse run`: whatever work is outstanding, stage by stage."""
+
+import logging
+from contextlib import closing
+from typing import Literal
+
+from msgspec import Struct
+
+from zfse.config import Config
+from zfse.pipeline.refilter import refilter
+from zfse.pipeline.session import Session
+from zfse.pipeline.zone_loading import load_zones
+from zfse.store import fates, schedule
+from zfse.store.fates import Status
+
+log = logging.getLogger(__name__)
+
+
+class RunSummary(Struct, frozen=True):
+    status: Status
+    waiting: int  # sites that a later run will try again
+    problems: list[str]  # zone files that failed or were refused; all other work was done
+    forecast: str | None = None  # of the whole crawl, after a sample
+
+
+def run(
+    session: Session,
+    *,
+    until: Literal["zones"] | None = None,
+    sample: int | None = None,
+    retry: bool = False,
+    confirmed: bool = False,
+) -> RunSummary:
+    forecast = None
+    announce_plugins(session.config)
+    session.screen.follow_filters()
+    problems = load_zones(session, confirmed=confirmed)
+    session.screen.follow_lists()
+    session.screen.note_trial()
+    if until != "zones":
+        refilter(session)
+        if retry:
+            schedule.retry_now(session.store)
+        forecast = _crawl(session, sample)
+        update_indexes(session)
+    return RunSummary(fates.status(session.store), schedule.count_waiting(session.store), problems, forecast)
+
+
+def follow_config(session: Session) -> None:
+    """Apply changed filters and lists to what is stored, before other work adds to it."""
+    announce_plugins(session.config)
+    session.screen.follow_filters()
+    session.screen.follow_lists()
+    refilter(session)
+
+
+def announce_plugins(config: Config) -> None:
+    for step in config.pre_crawl_filters + config.post_crawl_filters:
+        if not step.named and not step.builtin:
+            log.info("Running %s from %s last in [[%s]].", step.type, step.source.name, step.handler.kind.value)
+
+
+def update_indexes(session: Session) -> None:
+    from zfse.pipeline.graph import refresh_graph
+    from zfse.search.indexes import Indexes
+
+    refresh_graph(session)
+    with closing(Indexes(session.config, session.store)) as indexes:
+        indexes.catch_up()
+
+
+def _crawl(session: Session, sample: int | None) -> str | None:
+    # Imported here so that `--until zones` loads no network code.
+    from zfse.pipeline.crawling import crawl
+
+    if sample is None:
+        crawl(session)
+        return None
+    from zfse.pipeline.sample import crawl_sample
+
+    return str(crawl_sample(session, sample))

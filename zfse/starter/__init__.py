@@ -1,0 +1,83 @@
+"""The files of a new workspace."""
+
+from pathlib import Path
+from typing import Literal
+
+from zfse.config import Paths
+from zfse.errors import ConfigError
+from zfse.files import read_text, replacing
+from zfse.handlers import Kind
+
+Preset = Literal["general", "smallweb"]
+
+_HERE = Path(__file__).parent
+_FILTERS = (Kind.PRE_CRAWL_FILTER.value, Kind.POST_CRAWL_FILTER.value)
+
+
+def write(paths: Paths, preset: Preset | None = None, *, examples: bool = True) -> list[Path]:
+    """Write the files that are missing, and give them. A preset also swaps the filters of an existing config."""
+    new = not paths.config.exists()
+    files = {paths.config: _config(preset or "general"), paths.plugins / "_example.py": _read("example_plugin.txt")}
+    if preset == "smallweb":
+        files[paths.root / "exclude.txt"] = _read("exclude.txt")
+        files[paths.roots] = _read("roots.txt")
+    elif examples and new and not any(paths.zone_files.glob("[!.]*")):
+        files[paths.zone_files / "example.txt"] = _read("example_zone.txt")
+    written = _swap_filters(paths.config, preset) if preset and not new else []
+    for folder in (paths.config.parent, paths.zone_files, paths.plugins, paths.cache):
+        folder.mkdir(parents=True, exist_ok=True)
+    for path, text in files.items():
+        if not path.exists():
+            path.write_text(text, "utf-8")
+            written.append(path)
+    return written
+
+
+def replace_config(path: Path, text: str) -> Path:
+    """Replace a config file, and give the file that keeps the old one."""
+    kept = next(p for n in range(1, 1 << 30) if not (p := path.with_name(f"{path.name}.{n}")).exists())
+    kept.write_bytes(path.read_bytes())
+    with replacing(path) as file:
+        file.write(text.encode())
+    return kept
+
+
+def _read(name: str) -> str:
+    return (_HERE / name).read_text("utf-8")
+
+
+def _config(preset: Preset) -> str:
+    parts = ("general.toml", f"presets/{preset}.toml", "ranking.toml", "spider.toml")
+    return "\n\n".join(_read(part).strip() for part in parts) + "\n"
+
+
+def _swap_filters(path: Path, preset: Preset) -> list[Path]:
+    import tomli
+
+    old = read_text(path)
+    filters = _read(f"presets/{preset}.toml").strip()
+    try:
+        new = _with_filters(old, filters)
+        tables = {name: table for name, table in tomli.loads(old).items() if name not in _FILTERS}
+        if tomli.loads(new) != tables | tomli.loads(filters):
+            raise ConfigError(f"{path.name}: write the filters as [[tables]], so that a preset can swap them.")
+    except tomli.TOMLDecodeError as error:
+        raise ConfigError(f"{path.name}: {error}. Mend it before changing the preset.") from None
+    return [] if new == old else [replace_config(path, new), path]
+
+
+def _with_filters(config: str, filters: str) -> str:
+    """Swap the text of a preset if it stands there untouched; else each filter table, with its comments."""
+    import re
+
+    for preset in sorted((_HERE / "presets").glob("*.toml")):
+        if (text := _read(f"presets/{preset.name}").strip()) in config:
+            config = config.replace(text, "\0")
+    # A table's block starts at the comments directly above its header.
+    pieces = re.split(r"(?m)^((?:#.*\n)*[ \t]*\[\[?[\w. \"]+\]\]?[ \t]*(?:#.*)?$)", config)
+    kept = [pieces[0]]
+    for header, body in zip(pieces[1::2], pieces[2::2], strict=True):
+        is_filter = header.rpartition("\n")[2].strip(' \t["').startswith(_FILTERS)
+        kept.append("\0" if is_filter else header + body)
+    before, _, after = "".join(kept).partition("\0")
+    return "\n\n".join(filter(None, [before.strip(), filters, after.replace("\0", "").strip()])) + "\n"

@@ -1,0 +1,233 @@
+"""The Python API. The command line and the web interface do their work through it."""
+
+# Each method imports its own stage, so that a quick command does not pay for a crawler.
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, Self
+
+from zfse.config import Config, Paths, load
+from zfse.config.paths import PathLike
+from zfse.errors import ZfseError
+from zfse.store import Store, fates, open_store
+from zfse.store.fates import Fate, Status
+
+if TYPE_CHECKING:
+    from zfse.config.catalogue import HandlerHelp
+    from zfse.pipeline.dry_run import Change
+    from zfse.pipeline.export import Format
+    from zfse.pipeline.graph import Graph
+    from zfse.pipeline.purge import Compaction
+    from zfse.pipeline.run import RunSummary
+    from zfse.pipeline.spider import SpiderSummary
+    from zfse.search.api import Results
+    from zfse.search.engine import Engine
+    from zfse.starter import Preset
+
+
+class Workspace:
+    """A folder with a config.toml. Further keyword arguments override the keys of [General]."""
+
+    def __init__(
+        self,
+        root: PathLike | None = None,
+        *,
+        config: PathLike | None = None,
+        cache: PathLike | None = None,
+        zone_files: PathLike | None = None,
+        **general: Any,
+    ) -> None:
+        self.paths = Paths.locate(root, config, cache, zone_files)
+        self.overrides = general
+        self._loaded: tuple[object, Config] | None = None
+        self._searching = threading.local()
+
+    @classmethod
+    def init(cls, root: PathLike = ".", preset: "Preset | None" = None) -> Self:
+        """Write whatever a workspace lacks, and open it."""
+        from zfse import starter
+
+        workspace = cls(root)
+        starter.write(workspace.paths, preset)
+        return workspace
+
+    @property
+    def config(self) -> Config:
+        """The checked configuration, read again whenever config.toml or a plugin has changed."""
+        files = (self.paths.config, *sorted(self.paths.plugins.glob("*.py")))
+        variables = [(name, os.environ[name]) for name in os.environ if name.startswith("ZFSE_")]
+        sources = [(file, file.read_bytes()) for file in files if file.is_file()], variables, dict(self.overrides)
+        if not self._loaded or self._loaded[0] != sources:
+            self._loaded = sources, load(self.paths, overrides=self.overrides)
+        return self._loaded[1]
+
+    def store(self) -> Store:
+        """A connection of its own to the store, for a `with` block."""
+        if not self.paths.store.exists():
+            _ = self.config  # Outside a workspace, say so rather than leave a store there.
+        return open_store(self.paths.store)
+
+    # Filling the index
+
+    def run(
+        self,
+        *,
+        until: Literal["zones"] | None = None,
+        sample: int | None = None,
+        retry: bool = False,
+        confirmed: bool = False,
+    ) -> "RunSummary":
+        """Do whatever work is outstanding. `confirmed` accepts a zone file that is much smaller than the last."""
+        from zfse.pipeline.run import run
+        from zfse.pipeline.session import session
+
+        with session(self.config) as work:
+            return run(work, until=until, sample=sample, retry=retry, confirmed=confirmed)
+
+    def dry_run(self) -> "list[Change]":
+        """What the present filters would change."""
+        from zfse.pipeline.dry_run import dry_run
+
+        return dry_run(self.config)
+
+    def spider(self, roots: Iterable[str] = (), *, from_query: str | None = None, **options: Any) -> "SpiderSummary":
+        """Follow links. The options are `pages`, `depth`, `stay`, `parse`, `on_page` and the keys of [Spider]."""
+        from zfse.pipeline.run import follow_config, update_indexes
+        from zfse.pipeline.session import session
+        from zfse.pipeline.spider import spider
+
+        starts = [roots] if isinstance(roots, str) else list(roots)
+        if from_query is not None:
+            if not (best := [result.document.url for result in self.search(from_query, exact=True)]):
+                raise ZfseError(f'No indexed page matches "{from_query}", so there is nowhere to start.')
+            starts += best
+        with session(self.config) as work:
+            follow_config(work)
+            summary = spider(work, starts, **options)
+            update_indexes(work)
+        return summary
+
+    def import_warc(self, *files: PathLike) -> int:
+        """Take pages from web archives in place of a crawl. Gives their number."""
+        from zfse.pipeline.importing import import_archives
+        from zfse.pipeline.run import follow_config, update_indexes
+        from zfse.pipeline.session import session
+
+        with session(self.config) as work:
+            follow_config(work)
+            try:
+                count = import_archives(work, [Path(file) for file in files])
+            except ZfseError:
+                update_indexes(work)  # The pages before the fault are kept.
+                raise
+            update_indexes(work)
+        return count
+
+    # Asking it
+
+    @property
+    def engine(self) -> "Engine":
+        """This thread's search engine, for the present configuration."""
+        from zfse.search.engine import Engine
+
+        config, local = self.config, self._searching
+        if getattr(local, "config", None) is not config:
+            self.close()
+            local.engine, local.config = Engine(config), config
+        return local.engine  # type: ignore[no-any-return]
+
+    def search(self, query: str, *, limit: int = 10, offset: int = 0, exact: bool = False) -> "Results":
+        return self.engine.search(query, limit=limit, offset=offset, exact=exact)
+
+    def rank(self, query: str) -> "Results":
+        """Search, and replace cache/ranking/output.txt with the results."""
+        from zfse.search.output import save
+
+        results = self.search(query, limit=self.config.general.indexer_output_limit)
+        save(results, self.paths.output)
+        return results
+
+    def status(self) -> Status:
+        with self.store() as store:
+            return fates.status(store)
+
+    def why(self, domain: str, *, live: bool = False, on_step: Callable[[str], None] = lambda step: None) -> Fate:
+        """One site's fate. With `live` it is crawled again first, and `on_step` hears of each step."""
+        from zfse.pipeline.one_site import fate_of, revisit
+
+        if live:
+            revisit(self.config, domain, on_step)
+        with self.store() as store:
+            return fate_of(store, domain)
+
+    def export(self, outcome: str | None = None) -> Iterator[dict[str, Any]]:
+        """Every indexed page, or else every site with the given outcome."""
+        from zfse.pipeline.export import records
+
+        with self.store() as store:
+            yield from records(store, outcome)
+
+    def export_to(
+        self, out: BinaryIO, format: "Format" = "jsonl", outcome: str | None = None, *, compress: bool = False
+    ) -> None:
+        from zfse.pipeline.export import write
+
+        with self.store() as store:
+            write(store, out, format, outcome, compress=compress)
+
+    def handlers(self) -> "Sequence[HandlerHelp]":
+        from zfse.config.catalogue import catalogue
+
+        return catalogue(self.config)
+
+    @property
+    def graph(self) -> "Graph":
+        from zfse.pipeline.graph import Graph
+
+        return Graph(self.config)
+
+    # Looking after it
+
+    def block(self, domain: str) -> str:
+        """Take a site out of results and crawls. Gives the site's name."""
+        from zfse.pipeline.one_site import block
+
+        return block(self.config, domain)
+
+    def unblock(self, domain: str) -> str:
+        """Undo `block`, and override the filters if they drop the site. Gives the site's name."""
+        from zfse.pipeline.one_site import unblock
+
+        return unblock(self.config, domain)
+
+    def backup(self, file: PathLike) -> None:
+        from zfse.pipeline.backup import backup
+
+        backup(self.config, Path(file))
+
+    def restore(self, file: PathLike, *, overwrite: bool = False) -> None:
+        from zfse.pipeline.backup import restore
+
+        self.close()
+        restore(self.paths, Path(file), overwrite=overwrite)
+
+    def compact(self) -> "Compaction":
+        from zfse.pipeline.purge import compact
+
+        return compact(self.config.paths)
+
+    def purge(self) -> None:
+        """Forget every crawl. What the user wrote stays."""
+        from zfse.pipeline.purge import purge
+
+        self.close()
+        purge(self.config.paths)
+
+    def close(self) -> None:
+        """Close the files that this thread's searches hold open."""
+        if held := vars(self._searching):
+            with closing(held["engine"]):
+                held.clear()
