@@ -1,7 +1,9 @@
 """The plugin API: four decorators that turn a function or class into a handler."""
 
+import sys
 from collections.abc import Callable
 from enum import Enum
+from pathlib import Path
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -21,6 +23,7 @@ class Kind(Enum):
 class Handler(Struct, frozen=True):
     kind: Kind
     target: Callable[..., Any]
+    source: Path
 
     @property
     def name(self) -> str:
@@ -32,7 +35,8 @@ class Handler(Struct, frozen=True):
 
 
 def _mark(kind: Kind, target: T) -> T:
-    target.__zfse_handler__ = Handler(kind, target)  # type: ignore[attr-defined]
+    source = Path(getattr(sys.modules.get(target.__module__), "__file__", None) or "")
+    target.__zfse_handler__ = Handler(kind, target, source)  # type: ignore[attr-defined]
     return target
 
 

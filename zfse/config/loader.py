@@ -8,7 +8,7 @@ import tomli
 from msgspec import Meta, Struct
 
 from zfse.config.paths import Paths
-from zfse.config.registry import discover, source_file
+from zfse.config.registry import discover
 from zfse.config.settings import General
 from zfse.config.spider import Spider
 from zfse.config.steps import Step, parameters
@@ -151,4 +151,4 @@ def _step(table: dict[str, Any], handler: Handler, place: str, root: Path, *, na
             raise ConfigError(f'{place} needs the option "{name}".')
         values[name] = root / value if isinstance(value, Path) else value
     weight = given.get("weight", 1.0) if weighted else 1.0
-    return [Step(given["type"], handler, values, source_file(handler), weight, named)]
+    return [Step(given["type"], handler, values, weight, named)]

@@ -3,6 +3,7 @@
 import sys
 import traceback
 from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -24,13 +25,9 @@ def discover(plugins: Path) -> dict[str, Handler]:
                 continue
             name = f"{prefix}.{handler.name}"
             if found.setdefault(name, handler) is not handler:
-                files = " and ".join(source_file(h).name for h in (found[name], handler))
+                files = " and ".join(h.source.name for h in (found[name], handler))
                 raise ConfigError(f"{files} both define {name}. Rename one.")
     return found
-
-
-def source_file(handler: Handler) -> Path:
-    return Path(sys.modules[handler.target.__module__].__file__ or "")
 
 
 def blame(error: BaseException, file: Path) -> str:
@@ -47,8 +44,26 @@ def _modules(plugins: Path) -> Iterator[tuple[str, ModuleType]]:
         yield "builtin", import_module(f"zfse.builtin.{file.stem}")
     for module in _installed():
         yield "plugin", module
-    for file in _python_files(plugins):
-        yield "plugin", _execute(file)
+    with _importing_from(plugins):
+        loaded = [_execute(file) for file in _python_files(plugins)]
+    for module in loaded:
+        yield "plugin", module
+
+
+@contextmanager
+def _importing_from(plugins: Path) -> Iterator[None]:
+    """Lets a plugin `import _shared`, and get what that file says now."""
+    known, writing = set(sys.modules), sys.dont_write_bytecode
+    sys.path.append(str(plugins))
+    sys.path_importer_cache.pop(str(plugins), None)
+    sys.dont_write_bytecode = True
+    try:
+        yield
+    finally:
+        sys.path.remove(str(plugins))
+        sys.dont_write_bytecode = writing
+        for name in {file.stem for file in plugins.glob("_*.py")} - known:
+            sys.modules.pop(name, None)
 
 
 def _python_files(folder: Path) -> list[Path]:
@@ -70,8 +85,6 @@ def _execute(file: Path) -> ModuleType:
     module = ModuleType(f"zfse_plugin_{file.stem}")
     module.__file__ = str(file)
     sys.modules[module.__name__] = module
-    if str(file.parent) not in sys.path:
-        sys.path.append(str(file.parent))  # for `import _shared`
     try:
         exec(compile(file.read_bytes(), file, "exec"), vars(module))
     except (Exception, SystemExit) as error:

@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from zfse.config.registry import blame, source_file
+from zfse.config.registry import blame
 from zfse.errors import ConfigError, ZfseError
 from zfse.handlers import Handler, Kind
 
@@ -19,9 +19,12 @@ class Step(Struct, frozen=True):
     type: str
     handler: Handler
     options: dict[str, Any]  # defaults included
-    source: Path
     weight: float = 1.0  # of a ranker or an indexer
     named: bool = True  # in the config, rather than on by default
+
+    @property
+    def source(self) -> Path:
+        return self.handler.source
 
     @property
     def builtin(self) -> bool:
@@ -86,7 +89,7 @@ def parameters(handler: Handler) -> dict[str, inspect.Parameter]:
     try:
         found = inspect.signature(handler.target, eval_str=True).parameters.values()
     except NameError as error:
-        raise ConfigError(f"{source_file(handler).name}: the annotations of {handler.name} fail: {error}") from None
+        raise ConfigError(f"{handler.source.name}: the annotations of {handler.name} fail: {error}") from None
     if isinstance(handler.target, type):
         passed = int(handler.kind is Kind.INDEXER)
     else:

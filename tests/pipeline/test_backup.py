@@ -1,0 +1,119 @@
+import random
+import sqlite3
+import threading
+import zipfile
+from contextlib import closing
+
+import pytest
+
+from tests.support.workspace import Sandbox, page
+from zfse import Workspace, ZfseError
+
+KITES = {"https://kites.test/": page("Kites", "Flying kites on the beach.")}
+
+
+@pytest.fixture
+def saved(workspace, tmp_path):
+    workspace.add_pages(KITES)
+    workspace.backup(tmp_path / "saved.zip")
+    return tmp_path / "saved.zip"
+
+
+def rewritten(archive, change):
+    with zipfile.ZipFile(archive) as old:
+        comment, members = old.comment, {name: old.read(name) for name in old.namelist()}
+    with zipfile.ZipFile(archive, "w") as new:
+        new.comment = comment
+        for name, content in (members | change(members)).items():
+            new.writestr(name, content)
+    return archive
+
+
+def test_restored_workspace_searches_at_once_and_finishes_the_crawl(web, workspace, tmp_path):
+    for name in ("done", "todo"):
+        web.site(f"{name}.test", page(f"Kites {name}", "Flying kites on the beach."))
+    workspace.plugin("@post_crawl_filter\ndef mark(page):\n    page.fields['mine'] = 1\n    return True")
+    workspace.zone("done.test")
+    workspace.run()
+    workspace.zone("done.test", "todo.test", "rude.test")
+    workspace.run(until="zones")
+    workspace.block("rude.test")
+    workspace.backup(tmp_path / "saved.zip")
+
+    moved = Workspace(tmp_path / "elsewhere")
+    moved.restore(tmp_path / "saved.zip")
+    assert [result.document.site for result in moved.search("kites")] == ["done.test"]
+    assert moved.run().status.outcomes == {"blocked": 1, "indexed": 2}
+    assert [row["mine"] for row in moved.export()] == [1, 1]
+    assert web.requests("done.test") == ["/robots.txt", "/"]
+
+
+def test_backup_during_writes_is_consistent(workspace, tmp_path):
+    workspace.add_pages(KITES)
+    batches = [{f"https://s{b}-{n}.test/": page(f"Site {b} {n}", "Some words.") for n in range(20)} for b in range(8)]
+    writer = threading.Thread(target=lambda: [workspace.add_pages(batch) for batch in batches])
+    writer.start()
+    for number in range(3):
+        workspace.backup(tmp_path / "live.zip")
+        copy = Workspace(tmp_path / f"copy{number}")
+        copy.restore(tmp_path / "live.zip")
+        assert len(list(copy.export())) == copy.status().outcomes["indexed"]
+    writer.join()
+
+
+def test_restore_overwrites_nothing_unless_told_to(saved, tmp_path):
+    other = Sandbox(tmp_path / "other", {"contact": "me"})
+    other.add_pages({"https://boats.test/": page("Boats", "Sailing boats on the lake.")})
+    with pytest.raises(ZfseError, match=r"would overwrite config\.toml, cache/crawl\.db"):
+        other.restore(saved)
+    assert other.found("boats") == ["boats.test"]
+    other.restore(saved, overwrite=True)
+    assert (other.found("boats"), other.found("kites")) == ([], ["kites.test"])
+
+
+def test_backup_replaces_only_a_backup(workspace, saved):
+    workspace.backup(saved)
+    with pytest.raises(ZfseError, match="is not a zfse backup"):
+        workspace.backup(workspace.paths.config)
+
+
+@pytest.mark.parametrize("name", ["../outside.txt", "cache/../../outside.txt", "{tmp}/outside.txt", "link/outside.txt"])
+def test_restore_writes_only_inside_the_workspace(saved, tmp_path, name):
+    (target := tmp_path / "target").mkdir()
+    (target / "link").symlink_to(tmp_path)
+    with pytest.raises(ZfseError, match="not a file inside the workspace"):
+        Workspace(target).restore(rewritten(saved, lambda _: {name.format(tmp=tmp_path): "x"}))
+    assert not (tmp_path / "outside.txt").exists()
+    assert not (target / "config.toml").exists()
+
+
+@pytest.mark.parametrize("damage", [lambda b: b[: len(b) // 2], lambda b: b[:-3000] + b"\xff" * 9 + b[-2991:]])
+def test_damaged_archive_restores_nothing(saved, tmp_path, damage):
+    saved.write_bytes(damage(saved.read_bytes()))
+    with pytest.raises(ZfseError, match=r"cut short|damaged"):
+        Workspace(tmp_path / "target").restore(saved)
+    assert not (tmp_path / "target" / "config.toml").exists()
+
+
+def test_store_from_a_newer_zfse_is_refused_untouched(workspace, saved, tmp_path):
+    with closing(sqlite3.connect(workspace.paths.store)) as store:
+        store.execute("PRAGMA user_version = 999")
+    newer = workspace.paths.store.read_bytes()
+    for action in (workspace.run, workspace.status, workspace.purge, workspace.compact):
+        with pytest.raises(ZfseError, match="newer zfse"):
+            action()
+    assert workspace.paths.store.read_bytes() == newer
+    with pytest.raises(ZfseError, match=r"The store in .* was written by a newer zfse"):
+        Workspace(tmp_path / "target").restore(rewritten(saved, lambda _: {"cache/crawl.db": newer}))
+
+
+def test_compact_frees_junk_and_keeps_what_is_searchable(workspace):
+    noise = random.Random(1).randbytes(100_000).hex()
+    junk = f"<title>Welcome to nginx!</title><h1>Welcome to nginx!</h1><!-- {noise} -->"
+    workspace.add_pages(KITES | {f"https://junk{n}.test/": junk for n in range(5)})
+    done = workspace.compact()
+    assert done.pages == 5
+    assert done.freed_bytes > 400_000
+    workspace.plugin("@post_crawl_filter\ndef keep(page):\n    return True")
+    assert workspace.run().status.outcomes == {"default_page": 5, "indexed": 1}
+    assert workspace.found("kites") == ["kites.test"]
