@@ -1,7 +1,9 @@
 """The pre-crawl stage: which sites are worth a packet."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
+from zfse import builtin
 from zfse.config import Config
 from zfse.config.steps import fingerprint
 from zfse.model import Domain
@@ -9,18 +11,19 @@ from zfse.outcomes import Outcome
 from zfse.pipeline.filters import Chain, Objection, Trial
 from zfse.pipeline.lists import read_marks
 from zfse.progress import Stage
-from zfse.store import Store, fates, sites
+from zfse.store import Store, fates, members, sites
 from zfse.store.packing import pack_fields
 from zfse.store.sites import PASSED, Mark, Screening
 
 _BATCH = 5_000
+_BUILT_IN_LISTS = sorted(Path(builtin.__file__).parent.glob("*.txt"))
 
 
 class Screen:
     def __init__(self, config: Config, store: Store) -> None:
         self._paths, self._store, self._steps = config.paths, store, config.pre_crawl_filters
         self._chain = Chain(self._steps)
-        self._fingerprint = fingerprint(step.fingerprint() for step in self._steps)
+        self._fingerprint = fingerprint([*(step.fingerprint() for step in self._steps), *_BUILT_IN_LISTS])
         self._trial = Trial(self._steps, passed_before=store.recall("screen_tried") == self._fingerprint)
         self._marks = read_marks(config.paths, store)
 
@@ -67,12 +70,18 @@ class Screen:
         self._marks = read_marks(self._paths, self._store)
         stored = sites.marks(self._store)
         differing = {name for name in {*stored, *self._marks} if stored.get(name) != self._marks.get(name)}
-        if domains := [self._marked(domain) for domain in sites.get(self._store, differing).values()]:
-            screenings = [(domain.name, s) for domain, s in zip(domains, self(domains), strict=True)]
+        if known := sites.get(self._store, differing).keys():
             with self._store.write():
-                for domain in domains:
-                    sites.set_marks(self._store, domain.name, self._marks.get(domain.name, 0))
-                sites.set_screenings(self._store, screenings)
+                for name in known:
+                    sites.set_marks(self._store, name, self._marks.get(name, 0))
+                members.settle(self._store, known)
+                self.again(list(sites.get(self._store, known).values()))
+
+    def again(self, domains: Sequence[Domain]) -> None:
+        """Screen stored sites of which something has changed."""
+        for domain in domains:
+            domain.fields = {}
+        sites.set_screenings(self._store, [(d.name, s) for d, s in zip(domains, self(domains), strict=True)])
 
     def _marked(self, domain: Domain) -> Domain:
         marks = self._marks.get(domain.name, 0)

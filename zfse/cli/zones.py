@@ -1,0 +1,153 @@
+"""`zfse zones`: fetch, list, compare and retire zones."""
+
+import os
+import sys
+import time
+from collections import Counter
+from functools import cache
+
+import click
+
+from zfse.cli.common import command, counted, json_option, location_options, plain, print_json, say
+from zfse.errors import UsageError, ZfseError
+from zfse.names import ascii_name
+from zfse.progress import duration
+from zfse.store.zones import every
+from zfse.workspace import Workspace
+
+_NO_ZONES = "No zone is loaded yet. Put a file in zone-files/ or use `zfse zones download`, then `zfse run`."
+
+
+@click.group()
+@location_options
+def zones() -> None:
+    """Download, list, compare and retire zones."""
+
+
+@command("download", parent=zones, logged=True)
+@click.argument("names", metavar="[TLD]...", nargs=-1)
+@click.option("--axfr", "server", metavar="SERVER", help="Transfer an open zone from this server, without an account.")
+@click.option(
+    "--tsig", metavar="ALGORITHM:NAME:SECRET", envvar="ZFSE_TSIG", help="The key for --axfr, if it needs one."
+)
+@click.option("--force", is_flag=True, help="Download a zone a second time in a day.")
+def download(workspace: Workspace, names: tuple[str, ...], server: str | None, tsig: str | None, force: bool) -> None:
+    """Fetch zones from ICANN's CZDS: those named, or all that are approved.
+
+    The login comes from ZFSE_CZDS_USERNAME and ZFSE_CZDS_PASSWORD, or is asked for.
+    """
+    from zfse.zones.downloads import alone_in
+
+    apexes = [_apex(name) for typed in names for name in typed.split(",") if name]
+    if server and not apexes:
+        raise UsageError("Name the zone to transfer, as in `zfse zones download se --axfr zonedata.iis.se`.")
+    with alone_in(workspace.paths.zone_files):
+        problems = _transfer(workspace, apexes, server, tsig) if server else _download(workspace, apexes, force)
+    for problem in problems[:-1]:
+        say(f"zfse: {plain(problem)}")
+    if problems:
+        raise ZfseError(problems[-1])
+    say("`zfse run` loads what is new.")
+
+
+def _apex(typed: str) -> str:
+    if not (apex := ascii_name(typed.strip().removeprefix("."))):
+        raise UsageError(f'"{typed:.80}" is not the name of a zone. Write one such as "dev".')
+    return apex
+
+
+def _transfer(workspace: Workspace, apexes: list[str], server: str, tsig: str | None) -> list[str]:
+    from zfse.zones.axfr import transfer
+    from zfse.zones.downloads import Download
+
+    problems = []
+    for apex in apexes:
+        try:
+            transfer(Download(workspace.paths.zone_files, apex), server, tsig)
+        except UsageError:
+            raise
+        except ZfseError as error:
+            problems.append(str(error))
+    return problems
+
+
+def _download(workspace: Workspace, apexes: list[str], force: bool) -> list[str]:
+    from zfse.zones.czds import Czds
+    from zfse.zones.czds_download import download_zones
+
+    user, password = os.environ.get("ZFSE_CZDS_USERNAME") or None, os.environ.get("ZFSE_CZDS_PASSWORD")
+
+    @cache
+    def credentials() -> tuple[str, str]:
+        if not (user and password) and not sys.stdin.isatty():
+            raise UsageError("Set ZFSE_CZDS_USERNAME and ZFSE_CZDS_PASSWORD to your login for https://czds.icann.org.")
+        return (
+            user or click.prompt("CZDS user name", err=True),
+            password or click.prompt("CZDS password", hide_input=True, err=True),
+        )
+
+    with workspace.store() as store:
+        removed = {zone.apex for zone in every(store) if zone.removed}
+    czds = Czds(workspace.paths.cache / "czds-token", credentials, user)
+    return download_zones(czds, workspace.paths.zone_files, apexes, unwanted=removed, force=force)
+
+
+@command("list", parent=zones)
+@json_option
+def list_zones(workspace: Workspace, as_json: bool) -> None:
+    """Show each zone's size, serial, age and progress."""
+    from zfse.pipeline.zone_admin import overviews
+
+    with workspace.store() as store:
+        found = list(overviews(store))
+    if as_json:
+        return print_json(zone.as_json() for zone in found)
+    if not found:
+        return say(_NO_ZONES)
+    rows = [("zone", "domains", "serial", "age", "done", "indexed", "file")]
+    for zone in found:
+        age = duration(max(time.time() - zone.modified_at, 0)) if zone.modified_at else "-"
+        done = "loading" if zone.loading else f"{100 - -(-100 * zone.pending // max(zone.domains, 1))}%"
+        serial = "-" if zone.serial is None else str(zone.serial)
+        rows.append((plain(zone.zone), f"{zone.domains:,}", serial, age, done, f"{zone.indexed:,}", plain(zone.file)))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *figures, file in rows:
+        click.echo("  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:]), file]))
+    return None
+
+
+@command("diff", parent=zones)
+@click.argument("names", metavar="[ZONE]...", nargs=-1)
+@json_option
+def diff(workspace: Workspace, names: tuple[str, ...], as_json: bool) -> None:
+    """List the names that each zone's latest loaded version added (+) and dropped (-)."""
+    from zfse.pipeline.zone_admin import differences, named, present
+
+    with workspace.store() as store:
+        if not (chosen := [named(store, name) for name in names] or present(store)):
+            say(_NO_ZONES)
+        for zone in chosen:
+            counts: Counter[str] = Counter()
+            for row in differences(store, zone):
+                counts[row["change"]] += 1
+                if as_json:
+                    print_json([row])
+                else:
+                    print("+" if row["change"] == "added" else "-", row["domainName"])
+            sys.stdout.flush()
+            tally = f"{counts['added']:,} added, {counts['dropped']:,} dropped"
+            say(f"{plain(zone.apex)}: {tally if counts or zone.version > 1 else 'no earlier version to compare with'}.")
+
+
+@command("remove", parent=zones, logged=True)
+@click.argument("names", metavar="ZONE...", nargs=-1, required=True)
+def remove(workspace: Workspace, names: tuple[str, ...]) -> None:
+    """Retire zones: their names leave the results and the crawl, and their pages are kept."""
+    from zfse.pipeline import zone_admin
+    from zfse.pipeline.session import session
+
+    with session(workspace.config) as work:
+        for zone in {zone.id: zone for zone in (zone_admin.named(work.store, name) for name in names)}.values():
+            say(f"Removed {plain(zone.apex)} with its {counted(zone_admin.remove(work, zone), 'domain')}.")
+            if (workspace.paths.zone_files / zone.file).is_file():
+                say(f"{plain(zone.file)} is passed over until it is touched or replaced, which brings the zone back.")

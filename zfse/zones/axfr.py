@@ -1,0 +1,73 @@
+"""Fetches a zone that its registry opens to transfer (AXFR)."""
+
+import binascii
+import socket
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import urlsplit
+
+import dns.exception
+import dns.message
+import dns.query
+import dns.rcode
+import dns.tsig
+import dns.xfr
+from dns.rdatatype import DS, NS, SOA
+from isal import igzip
+
+from zfse.errors import UsageError, ZfseError
+from zfse.progress import Stage
+from zfse.zones.downloads import Download
+
+_PATIENCE = 60  # seconds for each message; the whole may take hours
+
+
+def transfer(download: Download, server: str, tsig: str | None = None) -> None:
+    """Keeps the records that zfse reads, in the layout of CZDS."""
+    host, port, key = *_endpoint(server), _key(tsig) if tsig else None
+    try:
+        with Stage(f"Transferring {download.apex}", unit="records") as stage, igzip.open(download.draft, "wt") as out:
+            for message in _messages(host, port, download.apex, key):
+                for records in message.answer:
+                    if records.rdtype in (SOA, NS, DS):
+                        out.write(f"{records.to_text()}\n")
+                stage.advance(sum(map(len, message.answer)))
+        download.install()
+    except dns.xfr.TransferError as error:
+        raise ZfseError(
+            f"{download.apex}: {server} refuses the transfer ({dns.rcode.to_text(error.rcode)}). "
+            "Few zones are open: check the server, and whether it needs --tsig."
+        ) from None
+    except (dns.exception.DNSException, EOFError, OSError, UnicodeError) as error:
+        raise ZfseError(f"{download.apex}: the transfer from {server} failed ({error}). Try again later.") from None
+    finally:
+        download.draft.unlink(missing_ok=True)
+
+
+def _messages(host: str, port: int, apex: str, key: dns.tsig.Key | None) -> Iterator[dns.message.Message]:
+    # dnspython takes one address, so let the system find one that answers.
+    with socket.create_connection((host, port), _PATIENCE) as probe:
+        address = probe.getpeername()[0]
+    signing: dict[str, Any] = {"keyring": {key.name: key}, "keyname": key.name} if key else {}
+    return dns.query.xfr(address, apex, port=port, timeout=_PATIENCE, relativize=False, **signing)
+
+
+def _endpoint(server: str) -> tuple[str, int]:
+    server = server.removeprefix("@")
+    try:
+        url = urlsplit(f"//[{server}]" if server.count(":") > 1 and "[" not in server else f"//{server}")
+        if url.hostname and not url.path:
+            return url.hostname, url.port or 53
+    except ValueError:
+        pass
+    raise UsageError(f'--axfr needs a server such as "zonedata.iis.se" or "192.0.2.1:5353", not "{server:.80}".')
+
+
+def _key(tsig: str) -> dns.tsig.Key:
+    try:
+        algorithm, name, secret = tsig.split(":")
+        key = dns.tsig.Key(name, secret, algorithm)
+        dns.tsig.get_context(key)
+    except (ValueError, NotImplementedError, binascii.Error, dns.exception.DNSException):
+        raise UsageError("--tsig needs ALGORITHM:NAME:SECRET, as for `dig -y`.") from None
+    return key

@@ -1,0 +1,73 @@
+"""Where downloads wait until they are checked, and what is remembered of them."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+from isal import igzip
+
+from zfse.errors import ZfseError
+from zfse.files import replacing
+from zfse.zones.archives import DAMAGE
+from zfse.zones.master import MasterReader
+
+
+class Memo(msgspec.Struct):
+    """What is known of a zone's last download."""
+
+    finished: bool = False
+    started_at: float = 0.0
+    length: int | None = None
+    validator: str = ""  # the ETag or Last-Modified of the version that the draft is part of
+
+
+class Download:
+    """One zone's way into zone-files/. Its working files are hidden there, so `run` passes them over."""
+
+    def __init__(self, folder: Path, apex: str) -> None:
+        self.apex, self.target = apex, folder / f"{apex}.txt.gz"
+        self.draft, self._memo_file = folder / f".{apex}.part", folder / f".{apex}.json"
+        try:
+            self.memo = msgspec.json.decode(self._memo_file.read_bytes(), type=Memo)
+        except (FileNotFoundError, msgspec.DecodeError):
+            self.memo = Memo()
+
+    @property
+    def received(self) -> int:
+        return self.draft.stat().st_size if self.draft.exists() else 0
+
+    def remember(self) -> None:
+        with replacing(self._memo_file) as file:
+            file.write(msgspec.json.encode(self.memo))
+
+    def install(self) -> None:
+        """Replace the previous file, if the draft is a whole copy of the zone."""
+        if fault := self._fault():
+            self.draft.unlink()
+            raise ZfseError(f"{self.apex}: the download {fault}, so it was thrown away. Try again later.")
+        self.draft.replace(self.target)
+
+    def _fault(self) -> str | None:
+        reader = MasterReader(self.apex)
+        try:
+            with igzip.open(self.draft) as text:
+                reader.feed(text.read(1 << 16).decode(errors="replace") + "\n")
+                while text.read(1 << 20):
+                    pass
+        except DAMAGE as error:
+            return f"is not a whole gzip file ({error})"
+        return None if reader.apex == self.apex else "does not start with the zone's SOA record"
+
+
+@contextmanager
+def alone_in(folder: Path) -> Iterator[None]:
+    """Two downloads of a zone would write to the same draft."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / ".download.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise ZfseError(f"Another zfse is downloading into {folder}. Wait for it to end.") from None
+        yield
