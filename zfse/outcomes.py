@@ -26,6 +26,7 @@ class Outcome(StrEnum):
     DNS_ERROR = "dns_error", "its nameservers failed"
     DNS_TIMEOUT = "dns_timeout", "its nameservers did not answer"
     PRIVATE_ADDRESS = "private_address", "its address is not public"
+    IPV6_ONLY = "ipv6_only", "it has only IPv6, and this machine has none"
     PARKED_ADDRESS = "parked_address", "at a parking service's address"
 
     REFUSED = "refused", "the connection was refused"

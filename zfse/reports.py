@@ -12,6 +12,7 @@ class Job(Struct, gc=False):
     url: str = ""  # empty for the home page, wherever it turns out to be
     etag: str = ""  # of the stored copy, for a conditional request
     last_modified: str = ""
+    stored_url: str = ""  # where that copy came from, if not from `url`
 
 
 class Failure(Struct, gc=False):
@@ -63,3 +64,4 @@ class Capture(Struct, gc=False):
 class Report(Struct, gc=False):
     job: Job
     result: Capture | Failure | Unchanged
+    crawl_delay: float = 0.0  # seconds that the site's robots.txt asks for between pages

@@ -1,7 +1,11 @@
 """Writes the reports of a crawl, a spider or an import to the store."""
 
-from collections.abc import Iterable
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
+from zfse.crawl.addresses import literal
 from zfse.names import home_key, host_of, page_key
 from zfse.outcomes import Outcome
 from zfse.pipeline.filters import Trial
@@ -14,8 +18,9 @@ Recorded = tuple[Report, int | None]  # with the id of its page
 
 
 class Recorder:
-    def __init__(self, session: Session) -> None:
-        self._session, self._store = session, session.store
+    def __init__(self, session: Session, then: Callable[[list[Recorded]], None] | None = None) -> None:
+        """`then` sees each batch inside its transaction."""
+        self._session, self._store, self._then = session, session.store, then
         self._recrawl_after = int(session.config.general.recrawl_after_days * DAY)
         self._held: list[Report] = []
         tried = self._store.recall("judge_tried") == session.judge.fingerprint
@@ -31,21 +36,43 @@ class Recorder:
             if isinstance(report.result, Capture):
                 verdict = report.result.verdict
                 self._trial.observe(verdict.outcome, verdict.detail, verdict.passed)
-        if last:
+        if last and self._held:
             self._trial.close()
-        if self._trial.open:
+        if (self._trial.open and self._trial.began) or not self._held:
             return []
-        batch, self._held = self._held, []
-        with self._store.write():
+        with _uninterrupted(), self._store.write():
+            batch, self._held = self._held, []
             if self._trial.began:
                 self._store.remember("judge_tried", self._session.judge.fingerprint)
-            self._session.screen.admit(filter(None, map(self._moved_to, batch)), due=0)
-            return [(report, visits.record(self._store, report, self._recrawl_after)) for report in batch]
+            if targets := [site for report in batch if (site := self._moved_to(report))]:
+                self._session.screen.admit(targets, due=0)
+            recorded = [(report, visits.record(self._store, report, self._recrawl_after)) for report in batch]
+            if self._then:
+                self._then(recorded)
+        return recorded
 
     def _moved_to(self, report: Report) -> str | None:
         """The site whose home page this site's home page redirects to."""
         result = report.result
         if report.job.url or not isinstance(result, Failure) or result.outcome != Outcome.REDIRECTED:
             return None
-        site = sites.owner(self._store, host_of(result.detail))
+        if literal(host := host_of(result.detail)):
+            return None
+        site = sites.owner(self._store, host)
         return site if page_key(result.detail).partition("?")[0] == home_key(site) else None
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Ctrl-C waits for the end of the block, rather than rolling back work that is already done."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    received: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: received.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if received:
+            signal.raise_signal(signal.SIGINT)

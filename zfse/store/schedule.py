@@ -1,21 +1,24 @@
 """When each site is visited next."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
+from zfse.outcomes import Outcome
 from zfse.reports import Job
 from zfse.store import sites
-from zfse.store.connection import Store
+from zfse.store.connection import Database, Store
 
 DAY = 86_400
+AT_ONCE = 1  # the time of next visit for sites that were brought forward; they follow those never visited
 RETRY_DELAYS = (900, 7_200, DAY)  # after trouble that may pass
 REVISIT_DELAYS = (7 * DAY, 30 * DAY, 90 * DAY)  # most domains are empty or parked at first and launch later
 
 _DUE = "due IS NOT NULL AND active AND due <= :now"
 # A copy that the read limit cut, or that `compact` freed, must be sent again even if it has not changed.
 _JOBS = f"""
-    SELECT {sites.DOMAIN}, etag, last_modified, due FROM sites {sites.DOMAIN_JOINS}
+    SELECT {sites.DOMAIN}, etag, last_modified, pages.url, due FROM sites {sites.DOMAIN_JOINS}
     LEFT JOIN pages ON pages.key = sites.name || '/' AND NOT pages.gone
     LEFT JOIN fetches ON fetches.page = pages.id AND length(body) AND coalesce(cut_at >= :read_limit, 1)
 """
@@ -25,15 +28,21 @@ def revisit_delay(misses: int) -> int:
     return REVISIT_DELAYS[min(misses, len(REVISIT_DELAYS)) - 1]
 
 
-def count_due(store: Store, at_most: int = -1) -> int:
+def count_due(store: Store, at_most: int = -1, now: float | None = None) -> int:
     sql = f"SELECT count(*) FROM (SELECT 1 FROM sites WHERE {_DUE} LIMIT :limit)"
-    return int(store.execute(sql, {"now": time.time(), "limit": at_most}).fetchone()[0])
+    return int(store.execute(sql, {"now": time.time() if now is None else now, "limit": at_most}).fetchone()[0])
 
 
-def due_jobs(store: Store, read_limit: int, batch: int = 500) -> Iterator[Job]:
-    """One pass over the sites that are due now, those never visited first."""
+def estimate_due(store: Store) -> int:
+    """Counting millions of rows takes seconds, so those never visited are read off the funnel."""
+    pending = store.value("SELECT count FROM counts WHERE kind = 'outcome' AND value = 'pending'") or 0
+    return int(pending + store.value("SELECT count(*) FROM sites WHERE due BETWEEN 1 AND ? AND active", time.time()))
+
+
+def due_jobs(store: Store, read_limit: int, now: float, batch: int = 500) -> Iterator[Job]:
+    """One pass over the sites that are due by `now`, those never visited first."""
     sql = f"{_JOBS} WHERE {_DUE} AND (due, name) > (:due, :name) ORDER BY due, name LIMIT :batch"
-    position = {"now": time.time(), "read_limit": read_limit, "batch": batch, "due": -1, "name": ""}
+    position = {"now": now, "read_limit": read_limit, "batch": batch, "due": -1, "name": ""}
     while rows := store.execute(sql, position).fetchall():
         yield from map(_job, rows)
         position |= {"due": rows[-1][-1], "name": rows[-1][0]}
@@ -44,6 +53,21 @@ def sample_jobs(store: Store, count: int) -> list[Job]:
     draw = f"SELECT name FROM sites WHERE {_DUE} ORDER BY random() LIMIT :count"
     rows = store.execute(f"{_JOBS} WHERE name IN ({draw})", {"now": 0, "read_limit": 0, "count": count})
     return [_job(row) for row in rows]
+
+
+def blocked(store: Store) -> frozenset[str]:
+    return frozenset(name for name, marks in sites.marks(store).items() if marks & sites.Mark.BLOCKED.value)
+
+
+def outside_version(store: Store) -> int:
+    """A number that changes whenever another connection writes."""
+    return int(store.value("PRAGMA data_version"))
+
+
+def bytes_in_use(file: Path) -> int:
+    """The size of a database's contents, which its file and its log only hint at."""
+    with Database(file) as db:
+        return int((db.value("PRAGMA page_count") - db.value("PRAGMA freelist_count")) * db.value("PRAGMA page_size"))
 
 
 def count_waiting(store: Store) -> int:
@@ -60,8 +84,11 @@ def retry_now(store: Store) -> None:
     store.execute(sql, (len(RETRY_DELAYS), str(list(RETRY_DELAYS))))
 
 
-def follow_settings(store: Store, read_limit: int, recrawl_after: int, length_limits: str) -> None:
-    """Bring the times of next visit in line with settings that changed since the last run."""
+def follow_settings(store: Store, read_limit: int, recrawl_after: int, grounds: Mapping[Outcome, str]) -> None:
+    """Bring the times of next visit in line with settings that changed since the last run.
+
+    `grounds` has, for each failure that is only a matter of settings, those settings as text.
+    """
     with store.write():
         if (before := store.recall("recrawl_after")) not in (None, recrawl_after):
             sql = "UPDATE sites SET due = visited_at + ? WHERE verdict IS NOT NULL AND due = visited_at + ?"
@@ -69,12 +96,17 @@ def follow_settings(store: Store, read_limit: int, recrawl_after: int, length_li
         if read_limit > (store.recall("read_limit") or read_limit):
             cut = "SELECT site FROM fetches JOIN pages ON pages.id = fetches.page WHERE cut_at < ? AND home"
             store.execute(f"UPDATE sites SET due = 1 WHERE due > 1 AND name IN ({cut})", (read_limit,))
-        if store.recall("length_limits") not in (None, length_limits):
-            store.execute("UPDATE sites SET due = 1 WHERE due > 1 AND failure IN ('too_short', 'too_long')")
+        for failure, settings in grounds.items():
+            if store.recall(f"grounds_{failure}") not in (None, settings):
+                store.execute("UPDATE sites SET due = 1 WHERE due > 1 AND failure = ?", (failure,))
+            store.remember(f"grounds_{failure}", settings)
+        store.execute("""
+            UPDATE sites INDEXED BY sites_marked SET due = 1
+            WHERE marks != 0 AND marks & 4 AND due > 1 AND failure = 'parked_address'
+        """)
         store.remember("recrawl_after", recrawl_after)
         store.remember("read_limit", read_limit)
-        store.remember("length_limits", length_limits)
 
 
 def _job(row: tuple[Any, ...]) -> Job:
-    return Job(sites.domain(*row[:6]), "", row[6] or "", row[7] or "")
+    return Job(sites.domain(*row[:6]), "", row[6] or "", row[7] or "", row[8] or "")

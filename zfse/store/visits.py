@@ -16,6 +16,8 @@ _DELIBERATE = {Outcome.ROBOTS_DENIED, Outcome.REDIRECTED, Outcome.PARKED_ADDRESS
 def record(store: Store, report: Report, recrawl_after: int) -> int | None:
     """Store one report, inside the caller's transaction. Gives the id of the page, if there is one."""
     site, result = report.job.domain.name, report.result
+    if isinstance(result, Failure) and result.outcome == Outcome.BLOCKED:
+        return None  # It was withdrawn, and stays due in case it is unblocked.
     key = page_key(report.job.url) if report.job.url else home_key(site)
     if key != home_key(site) and isinstance(result, Capture):
         key = page_key(result.fetch.url)

@@ -1,0 +1,117 @@
+"""The whole of `zfse run`, with the default config, beside Scrapy: each on one core, in the sealed lab.
+
+usage: python benchmarks/crawl.py --pages DIR [real] [fast] [large]
+
+  real    a realistic zone: time, memory, descriptors, disk and the audit (about 4 minutes, nearly all Scrapy's)
+  fast    every site live and instant: CPU per site (about 2 minutes)
+  large   ten times the realistic zone, zfse alone: memory and descriptors (about 10 minutes, and 4 GB of disk)
+
+It needs what benchmarks/lab/README.md lists.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from measure import ZFSE, measure, new_workspace, percentile, report
+
+HERE = Path(__file__).resolve().parent
+WORLDS = {"real": ("real", 10_000), "fast": ("fast", 4_000), "large": ("real", 100_000)}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART", help="default: real and fast")
+    parser.add_argument("--pages", type=Path, required=True, help="folder of *.html.gz page bodies")
+    parser.add_argument("--sites", type=int, help="in place of each part's own number")
+    parser.add_argument("--work", type=Path, help="where the workspaces are made")
+    parser.add_argument("--no-scrapy", action="store_true", help="measure zfse alone")
+    parser.add_argument("--inside", help=argparse.SUPPRESS)
+    args = parser.parse_args()
+    if unknown := set(args.parts) - set(WORLDS):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    if args.inside:
+        if args.work:
+            args.work.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=args.work) as folder:
+            return compare(args.inside, Path(folder).resolve(), not args.no_scrapy and args.inside != "large")
+    for part in args.parts or ["real", "fast"]:
+        profile, sites = WORLDS[part]
+        lab = [HERE / "lab" / "lab", "--pages", args.pages, "--profile", profile, "--sites", str(args.sites or sites)]
+        subprocess.run([*lab, "--", sys.executable, __file__, *sys.argv[1:], "--inside", part], check=True)
+    return None
+
+
+def compare(part, folder, with_scrapy):
+    zone, workspace = os.environ["LAB_ZONE"], new_workspace(folder / "workspace")
+    shutil.copy(zone, workspace / "zone-files")
+    began = time.time()
+    with counting_descriptors() as descriptors:
+        ours = measure([*ZFSE, "run"], cwd=workspace, core=0)
+    measure([*ZFSE, "export", "-o", folder / "all.jsonl"], cwd=workspace)
+    audit = measure([HERE / "lab" / "audit", folder / "all.jsonl"], check=False).output
+    theirs = with_scrapy and measure([sys.executable, HERE / "scrapy_baseline.py", zone, folder / "out.jsonl"], core=0)
+
+    with Path(os.environ["LAB_TRUTH"]).open() as lines:
+        indexed = {site["domain"]: site["indexed"] for site in map(json.loads, lines)}
+    good = {name for name in indexed if indexed[name]}
+    print(f"\n{part}: {len(indexed):,} sites, {len(good):,} of them good\n{audit.strip()}")
+    report("faults in the audit", int(audit.split()[-2]), at_most=0)
+    nearly_all = percentile(fetch_times(good, began, began + ours.seconds), 0.99)
+    report("zfse: 99% of the good sites fetched", nearly_all, "s")
+    for name, cost in (("zfse", ours), ("Scrapy", theirs)):
+        if cost:
+            report(f"{name}: whole run", cost.seconds, "s")
+            report(f"{name}: CPU per site", cost.cpu_seconds / len(indexed) * 1000, "ms")
+            report(f"{name}: peak memory", cost.peak_mb, "MB", at_most=300 if cost is ours else None)
+    half = len(descriptors) // 2
+    report("zfse: most open descriptors, first half of the run", max(descriptors[:half]))
+    report("zfse: most open descriptors, second half", max(descriptors[half:]))
+    disk = sum(file.stat().st_size for file in (workspace / "cache").rglob("*") if file.is_file())
+    report("zfse: disk per indexed page", disk / len(good) / 1000, "kB", at_most=40)
+    if theirs:
+        with (folder / "out.jsonl").open() as pages:
+            report("Scrapy: pages kept, junk included", sum(1 for _ in pages))
+        if part == "fast":
+            report("Scrapy's CPU / zfse's", theirs.cpu_seconds / ours.cpu_seconds, "times", at_least=5)
+        else:
+            report("Scrapy's time / zfse's for 99%", theirs.seconds / nearly_all, "times", at_least=7)
+            report("Scrapy's time / zfse's whole run", theirs.seconds / ours.seconds, "times", at_least=5)
+
+
+def fetch_times(good, began, ended):
+    """When the server had sent each good site's home page."""
+    times = dict.fromkeys(good, float("inf"))
+    with Path(os.environ["LAB_HTTP_LOG"]).open() as log:
+        for end, _, _, _, host, _, path, status, *_ in map(str.split, log):
+            if (site := host.removeprefix("www.")) in times and (path, status) == ("/", "200") and float(end) < ended:
+                times[site] = min(times[site], float(end) - began)
+    return times.values()
+
+
+@contextmanager
+def counting_descriptors():
+    """Those of our child process, five times a second."""
+    counts, done = [], threading.Event()
+    children = Path(f"/proc/self/task/{threading.get_native_id()}/children")
+
+    def watch():
+        while not done.wait(0.2):
+            with suppress(OSError):
+                counts.extend(len(list(Path(f"/proc/{pid}/fd").iterdir())) for pid in children.read_text().split())
+
+    threading.Thread(target=watch, daemon=True).start()
+    yield counts
+    done.set()
+
+
+if __name__ == "__main__":
+    main()

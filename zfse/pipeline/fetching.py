@@ -1,0 +1,126 @@
+"""The half of a crawl that needs no store: it fetches jobs and judges their pages."""
+
+import asyncio
+import gc
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
+
+import uvloop
+
+from zfse.config import Config
+from zfse.crawl.addresses import read_parked
+from zfse.crawl.crawler import Crawler
+from zfse.crawl.visit import Result
+from zfse.model import Fetch
+from zfse.names import home_key, page_key
+from zfse.pipeline.judge import Judge
+from zfse.reports import Job, Report
+
+# A crawl makes few reference cycles, and looking for them among thousands of waiting visits is dear.
+_GC_THRESHOLDS = 20_000, 20, 100
+
+
+class Fetcher(Protocol):
+    """Turns each submitted job into exactly one report, here or on other machines."""
+
+    @property
+    def room(self) -> int:
+        """How many more jobs it can use."""
+
+    def submit(self, jobs: Sequence[Job]) -> None: ...
+
+    def block(self, sites: frozenset[str]) -> None:
+        """Report jobs for these sites as `blocked`, without another request."""
+
+    def work(self, seconds: float) -> None:
+        """Let this much time pass, or less if every job has its report."""
+
+    def reports(self) -> list[Report]:
+        """The reports since the last call. It does not wait."""
+
+    def close(self) -> None: ...
+
+
+class LocalFetcher:
+    """Runs its event loop on the calling thread, during `work` only. Timeouts stand still in between.
+
+    A thread of its own would hand the GIL back and forth at every SQL statement, and so keep the store locked.
+    """
+
+    def __init__(self, config: Config, judge: Judge, tell: Callable[[str], None] | None = None) -> None:
+        self._judge = judge
+        folder = config.paths.cache if config.paths.cache.is_dir() else None
+        self.crawler = Crawler(config.general, read_parked(config.paths.rules), self._deliver, folder, tell)
+        self._reports: list[Report] = []
+        self._outstanding, self._until = 0, 0.0
+        self._loop = uvloop.new_event_loop()
+        self._task = self._loop.create_task(self.crawler.run())
+        self._task.add_done_callback(lambda _: self._loop.stop())
+        self._thresholds = gc.get_threshold()
+        gc.set_threshold(*_GC_THRESHOLDS)
+
+    @property
+    def room(self) -> int:
+        return self.crawler.room
+
+    def submit(self, jobs: Sequence[Job]) -> None:
+        self._outstanding += len(jobs)
+        self.crawler.submit(jobs)
+
+    def block(self, sites: frozenset[str]) -> None:
+        self.crawler.blocked = sites
+
+    def work(self, seconds: float) -> None:
+        self._until = time.monotonic() + seconds
+        self._run_loop(seconds)
+        if self._task.done():
+            self._task.result()
+
+    def reports(self) -> list[Report]:
+        reports, self._reports = self._reports, []
+        return reports
+
+    def close(self) -> None:
+        gc.set_threshold(*self._thresholds)
+        # After Ctrl-C, tasks may have been stopped anywhere, and their complaints are of no use.
+        self._loop.set_exception_handler(_ignore)
+        for _ in range(50):
+            if not (tasks := asyncio.all_tasks(self._loop)):
+                break
+            for task in tasks:
+                task.cancel()
+            try:
+                self._run_loop(0.005)
+            except KeyboardInterrupt:  # the one that is on its way out, raised again by the task group
+                continue
+        self._loop.close()
+
+    def _run_loop(self, seconds: float) -> None:
+        # A notebook has a loop running on this thread. It is blocked in this call anyway, so it can stand aside.
+        outer = asyncio._get_running_loop()
+        alarm = self._loop.call_later(seconds, self._loop.stop)
+        try:
+            asyncio._set_running_loop(None)
+            self._loop.run_forever()
+        finally:
+            alarm.cancel()
+            asyncio._set_running_loop(outer)
+
+    async def _deliver(self, job: Job, result: Result, crawl_delay: float) -> None:
+        if isinstance(result, Fetch):
+            while time.monotonic() > self._until:  # However slow the filters are, the store gets its turn.
+                self._loop.stop()
+                await asyncio.sleep(0)
+            key = home_key(job.domain.name)
+            home = not job.url or key in (page_key(job.url), page_key(result.url))
+            self._reports.append(Report(job, self._judge.capture(job.domain, result, home=home), crawl_delay))
+        else:
+            self._reports.append(Report(job, result, crawl_delay))
+        self._outstanding -= 1
+        if not self._outstanding:
+            self._loop.stop()
+
+
+def _ignore(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    pass
