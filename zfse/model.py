@@ -1,5 +1,6 @@
 """What flows through the pipeline, from a name in a zone to a document in an index."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -55,12 +56,12 @@ class Facts(Struct, kw_only=True, omit_defaults=True):
     scripts: int = 0  # external ones
     stylesheets: int = 0
     nosnippet: bool = False
-    canonical: str = ""
+    canonical: str = ""  # its rel=canonical, if that is on the same site
     linked_sites: tuple[str, ...] = ()  # other sites, without nofollow links
     fields: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies empty defaults)
 
 
-class Page(Facts, kw_only=True):
+class Page(Facts, kw_only=True, dict=True):
     """A parsed page, as post-crawl filters see it."""
 
     domain: Domain
@@ -68,10 +69,16 @@ class Page(Facts, kw_only=True):
     status: int
     headers: dict[str, str]  # names in lower case; repeated values joined by ", "
     source: str
-    html: "LexborHTMLParser"
     text: str
     links: list[Link]
     noindex: bool = False
+    clues: dict[str, str] = {}  # noqa: RUF012 (what rule files look at, by place)
+    parse: Callable[[], "LexborHTMLParser"]
+
+    @cached_property
+    def html(self) -> "LexborHTMLParser":
+        # Reading takes its own tree apart, and most workspaces have no filter that asks for one.
+        return self.parse()
 
 
 class Document(Facts, kw_only=True, dict=True):

@@ -1,38 +1,95 @@
 """Turns a fetch into a Page."""
 
+from functools import partial
 from pathlib import Path
 
-from ada_url import join_url
-from selectolax.lexbor import LexborHTMLParser
-from w3lib.encoding import html_to_unicode
+from zfse.model import Domain, Fetch, Page
+from zfse.names import host_of, is_within
+from zfse.pages import clues
+from zfse.pages.decoding import decoded
+from zfse.pages.directives import directives
+from zfse.pages.head import Head
+from zfse.pages.language import SAMPLE, language_code, language_of
+from zfse.pages.layout import Layout
+from zfse.pages.links import Links, absolute
+from zfse.pages.markup import parse
+from zfse.pages.outline import outline_of
+from zfse.pages.text import MAX_SUMMARY, clean, remove_unseen, shortened, take_text, text_of
+from zfse.pages.traits import Traits
 
-from zfse.model import Domain, Fetch, Link, Page
-from zfse.names import host_of, site_of
+MAX_TITLE = 300
+MAX_DESCRIPTION = 1_000
 
 
 class PageReader:
     def __init__(self, rules: Path) -> None:
-        self._rules = rules
+        self._traits = Traits(rules)
 
     def read(self, domain: Domain, fetch: Fetch, *, home: bool) -> Page:
-        headers = dict(fetch.headers)
-        source = html_to_unicode(headers.get("content-type"), fetch.body)[1]
-        html = LexborHTMLParser(source)
-        metas = {(m.attrs.get("name") or "").lower(): m.attrs.get("content") or "" for m in html.css("meta")}
-        title = html.css_first("title")
-        links = []
-        for a in html.css("a[href]"):
-            try:
-                url = join_url(fetch.url, a.attrs["href"] or "").partition("#")[0]
-            except ValueError:
-                continue
-            if url.startswith("http"):
-                links.append(Link(url, a.text(), "nofollow" in (a.attrs.get("rel") or "")))
-        shown = html.clone()
-        shown.strip_tags(["script", "style", "title"])
-        return Page(
-            domain=domain, home=home, status=fetch.status, headers=headers, source=source, html=html, url=fetch.url,
-            title=title.text() if title else "", description=metas.get("description", ""), links=links,
-            text=" ".join(shown.text(separator=" ").split()), noindex="noindex" in metas.get("robots", ""),
-            linked_sites=tuple(sorted({site_of(host_of(k.url)) for k in links if not k.nofollow} - {domain.name})),
+        source, markup = decoded(fetch)
+        root = parse(markup).root
+        assert root is not None
+        outline = outline_of(root)
+        head, layout, headers = Head(outline), Layout(root, outline), _merged(fetch.headers)
+        wishes = directives([*head.robots, *[value for name, value in fetch.headers if name == "x-robots-tag"]])
+        declared = _declared_language(root.attributes, head, headers)
+
+        remove_unseen(outline)
+        url = absolute(fetch.url, "") or fetch.url
+        base = (head.base and absolute(url, head.base)) or url
+        links = Links(outline["anchors"], base, layout.in_footers(), nofollow="nofollow" in wishes)
+        title = _line(head.title, MAX_TITLE) or _line(head.first("og:title"), MAX_TITLE)
+        title = title or "".join([text_of(node, MAX_TITLE) for node in outline["h1"][:1]])
+        headings, labels = clues.headings(title, outline), clues.labels(links, outline)
+        text = take_text(root, outline, layout)
+
+        whole, description = text.joined(), _line(head.first("description"), MAX_DESCRIPTION)
+        shared = _line(head.first("og:description", "twitter:description"), MAX_DESCRIPTION)
+        sample = f"{text.paragraph} {whole[:SAMPLE]} {title} {description or shared}"[:SAMPLE].strip()
+        canonical = (head.canonical and absolute(base, head.canonical)) or ""
+        page = Page(
+            domain=domain,
+            home=home,
+            url=fetch.url,
+            status=fetch.status,
+            headers=headers,
+            source=source,
+            parse=partial(parse, markup),
+            title=title,
+            description=description,
+            summary="" if description else shared or text.paragraph or shortened(whole, MAX_SUMMARY),
+            text=whole,
+            lang=language_of(sample, declared),
+            declared_lang=declared,
+            links=links.distinct,
+            linked_sites=links.other_sites(domain.name),
+            canonical=canonical if is_within(host_of(canonical), domain.name) else "",
+            js_bytes=head.js_bytes,
+            css_bytes=head.css_bytes,
+            scripts=head.scripts,
+            stylesheets=head.stylesheets,
+            noindex="noindex" in wishes,
+            nosnippet="nosnippet" in wishes,
         )
+        page.clues = clues.gather(page, head, layout, links, text, headings, labels)
+        self._traits.mark(page, head.generators)
+        return page
+
+
+def _line(text: str, length: int) -> str:
+    return shortened(clean(text), length) if text else ""
+
+
+def _merged(headers: list[tuple[str, str]]) -> dict[str, str]:
+    merged = dict(headers)
+    if len(merged) < len(headers):
+        values: dict[str, list[str]] = {}
+        for name, value in headers:
+            values.setdefault(name, []).append(value)
+        merged = {name: ", ".join(repeated) for name, repeated in values.items()}
+    return merged
+
+
+def _declared_language(html: dict[str, str | None], head: Head, headers: dict[str, str]) -> str:
+    tag = html.get("lang") or html.get("xml:lang") or head.first("content-language", "og:locale")
+    return language_code(tag or headers.get("content-language", ""))

@@ -9,7 +9,7 @@ from zfse.names import home_key
 from zfse.outcomes import Outcome
 from zfse.reports import Capture, Verdict
 from zfse.store import sites
-from zfse.store.connection import Store
+from zfse.store.connection import Store, as_json
 from zfse.store.packing import unpack_fetch
 
 _FETCH = "pages.url, status, headers, body, fetched_at, cut_at"
@@ -90,6 +90,12 @@ def _best_inner(store: Store, site: str, latest: str) -> str:
         WHERE site = ? AND NOT home AND NOT gone AND outcome = 'indexed' LIMIT 1
     """
     return Outcome.INDEXED if latest == Outcome.INDEXED or store.value(sql, site) else latest
+
+
+def fetch_times(store: Store, keys: list[str]) -> dict[str, float]:
+    """When the stored ones among these pages were fetched."""
+    sql = "SELECT key, fetched_at FROM pages JOIN fetches ON page = id WHERE key IN (SELECT value FROM json_each(?))"
+    return dict(store.execute(sql, (as_json(keys),)))
 
 
 def count(store: Store) -> int:

@@ -1,0 +1,126 @@
+"""Reads and writes web archives."""
+
+import re
+import time
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from io import BufferedReader, BytesIO
+from typing import Any, BinaryIO, NamedTuple
+
+from isal import igzip, isal_zlib
+from warcio.archiveiterator import WARCIterator
+from warcio.bufferedreaders import ChunkedDataReader
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
+
+from zfse.model import Fetch
+from zfse.version import __version__
+
+# A URL alone does not tell which site a page belongs to, nor that a home page had moved.
+_SITE, _HOME = "ZFSE-Site", "ZFSE-Home"
+_TRANSPORT = {"content-encoding", "content-length", "transfer-encoding"}
+_TOKEN = re.compile(r"[!#-'*+.^-z|~0-9A-Z-]+")
+_BLOCK = 1 << 16
+
+
+class DamagedArchive(Exception):
+    pass
+
+
+class Record(NamedTuple):
+    fetch: Fetch  # its body still has its content encoding
+    site: str  # empty unless zfse wrote the archive
+    home: bool
+
+
+def read_warc(file: BufferedReader, limit: int) -> Iterator[Record]:
+    """The HTTP responses in an archive, with at most `limit` bytes of each body."""
+    records = WARCIterator(_Inflated(file), no_record_parse=True, block_size=_BLOCK)
+    try:
+        for record in records:
+            if record.length is None:
+                raise DamagedArchive("is cut short")
+            found = _record(record, records.loader.http_parser, limit)
+            while record.raw_stream.read(_BLOCK):
+                pass
+            if record.raw_stream.limit:
+                raise DamagedArchive("is cut short")
+            if found:
+                yield found
+    except ArchiveLoadFailed:
+        raise DamagedArchive("is damaged") from None
+
+
+class _Inflated:
+    """warcio inflates at half the speed, refuses an archive that was gzipped whole, and overlooks a missing end."""
+
+    def __init__(self, file: BufferedReader) -> None:
+        self._file = igzip.IGzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        self._started = False
+
+    def read(self, size: int) -> bytes:
+        try:
+            data: bytes = self._file.read1(size)
+        except EOFError:
+            raise DamagedArchive("is cut short") from None
+        except (igzip.BadGzipFile, isal_zlib.error):
+            raise DamagedArchive("is damaged") from None
+        if not self._started and not data.startswith(b"WARC/"):
+            raise DamagedArchive("is not a WARC file" if data else "is empty")
+        self._started = True
+        return data
+
+
+def _record(record: Any, http_parser: Any, limit: int) -> Record | None:
+    fields = {name.lower(): value for name, value in record.rec_headers.headers}
+    url, stream = fields.get("warc-target-uri", ""), record.raw_stream
+    if record.rec_type not in ("response", "resource") or not record.length or url[:4].lower() != "http":
+        return None
+    if record.rec_type == "resource":
+        status, headers = "200", [("content-type", record.content_type or "")]
+    else:
+        try:
+            head = http_parser.parse(stream)
+        except EOFError:
+            return None
+        status, headers = head.get_statuscode(), [(name.lower(), value) for name, value in head.headers]
+    if not (len(status) == 3 and status.isdecimal()):
+        return None
+    body = stream.read(limit)
+    truncated = "warc-truncated" in fields or stream.limit > 0
+    if any(name == "transfer-encoding" and "chunked" in value.lower() for name, value in headers):
+        body = ChunkedDataReader(BytesIO(body)).read()
+    fetch = Fetch(url, int(status), headers, body, _time(fields.get("warc-date", "")), truncated)
+    return Record(fetch, fields.get(_SITE.lower(), ""), fields.get(_HOME.lower()) == "true")
+
+
+def _time(date: str) -> float:
+    try:
+        return min(datetime.fromisoformat(date).timestamp(), time.time())
+    except (ValueError, OverflowError):
+        return 0.0
+
+
+def write_warc(pages: Iterable[tuple[str, bool, Fetch]], out: BinaryIO, *, compress: bool) -> None:
+    """A response record for each site, whether the page is its home page, and its fetch."""
+    writer = WARCWriter(out, gzip=compress, warc_version="1.1")
+    writer.write_record(writer.create_warcinfo_record("", {"software": f"zfse/{__version__}"}))
+    for site, home, fetch in pages:
+        headers = [
+            (name, " ".join(value.splitlines()))
+            for name, value in fetch.headers
+            if name not in _TRANSPORT and _TOKEN.fullmatch(name)
+        ]
+        headers.append(("content-length", str(len(fetch.body))))
+        date = datetime.fromtimestamp(fetch.fetched_at, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+        fields = {"WARC-Date": date, _SITE: site, _HOME: str(home).lower()}
+        record = writer.create_warc_record(
+            fetch.url,
+            "response",
+            payload=BytesIO(fetch.body),
+            length=len(fetch.body),
+            warc_headers_dict=fields | ({"WARC-Truncated": "length"} if fetch.truncated else {}),
+            http_headers=StatusAndHeaders(f"{fetch.status} OK", headers, protocol="HTTP/1.1"),
+        )
+        writer.write_record(record)
