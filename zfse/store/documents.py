@@ -1,6 +1,7 @@
 """Reads indexed pages as documents, and the sequence of their changes."""
 
 from collections.abc import Iterable, Iterator
+from random import Random
 from typing import Any
 
 import msgspec
@@ -33,6 +34,24 @@ def of_site(store: Store, site: str, limit: int) -> list[Document]:
     return [_document(row) for row in store.execute(_SELECT + where, (site, limit))]
 
 
+def at(store: Store, key: str) -> list[Document]:
+    return list(map(_document, store.execute(_SELECT + "WHERE pages.key = ? AND NOT blocked", (key,))))
+
+
+def homes_named(store: Store, labels: Iterable[str]) -> list[Document]:
+    """The searchable home pages of the sites whose names start with one of these labels."""
+    where = "WHERE pages.site > ?1 || '.' AND pages.site < ?1 || '/' AND pages.home AND NOT blocked LIMIT 20"
+    return [_document(row) for label in labels for row in store.execute(_SELECT + where, (label,))]
+
+
+def drawn(store: Store, chance: Random) -> Document | None:
+    """A searchable page at random."""
+    last = store.value("SELECT max(id) FROM pages") or 0
+    if found := by_id(store, chance.sample(range(1, last + 1), min(last, 200))):
+        return chance.choice(list(found.values()))
+    return next(every(store), None)
+
+
 def every(store: Store) -> Iterator[Document]:
     where, last = "WHERE pages.id > ? AND NOT blocked ORDER BY pages.id LIMIT 500", 0
     while rows := store.execute(_SELECT + where, (last,)).fetchall():
@@ -48,6 +67,22 @@ def changes_after(store: Store, cursor: int, limit: int) -> list[tuple[int, int]
 
 def count_changes_after(store: Store, cursor: int) -> int:
     return int(store.value("SELECT count(*) FROM changes WHERE sequence > ?", cursor))
+
+
+def key_of(store: Store, page: int) -> str:
+    return str(store.value("SELECT key FROM pages WHERE id = ?", page))
+
+
+def last_change(store: Store, key: str) -> int:
+    """Where a page stands in the sequence. That only ever rises, unless the store is put back to an earlier state."""
+    return store.value("SELECT sequence FROM pages JOIN changes ON page = id WHERE key = ?", key) or 0
+
+
+def identity(store: Store) -> str:
+    """Tells this store from any other, though not from its own backups."""
+    if not (found := store.recall("identity")):
+        store.execute("INSERT OR IGNORE INTO state VALUES ('identity', hex(randomblob(8)))")
+    return str(found or store.recall("identity"))
 
 
 def _document(row: tuple[Any, ...]) -> Document:

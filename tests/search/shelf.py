@@ -1,0 +1,31 @@
+"""Puts pages with chosen facts into a real store, without the trouble of HTML that would give those facts."""
+
+from benchmarks.search_workspace import store_documents
+from zfse import Document
+from zfse.pipeline.run import update_indexes
+from zfse.pipeline.session import session
+
+
+def doc(address, title="", text="", **facts):
+    host, _, path = address.partition("/")
+    document = Document(url=f"https://{host}/{path}", site=".".join(host.split(".")[-2:]), title=title, **facts)
+    document.text = text
+    return document
+
+
+class Shelf:
+    def __init__(self, workspace):
+        self.workspace = workspace
+
+    def add(self, *documents):
+        with session(self.workspace.config) as work:
+            store_documents(work.store, documents)
+            update_indexes(work)
+
+    def exact(self, query, limit=100):
+        """The addresses of the exact matches, sorted."""
+        return sorted(self.ranked(query, limit=limit, exact=True))
+
+    def ranked(self, query, **options):
+        results = self.workspace.engine.search(query, **options)
+        return [result.document.url.removeprefix("https://").removesuffix("/") for result in results]

@@ -1,0 +1,1 @@
+"""From stored pages to indexes, and from a typed query to ranked results."""

@@ -1,0 +1,180 @@
+"""One indexer with its own SQLite file, and its place in the store's sequence of changes."""
+
+import fcntl
+import logging
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from zfse.config import Config, Step
+from zfse.config.registry import blame
+from zfse.config.steps import fingerprint
+from zfse.errors import ZfseError
+from zfse.search import text
+from zfse.store import Database, Store, documents
+
+log = logging.getLogger(__name__)
+
+# Indexes are rebuilt when this changes. Raise it with any change to what the built-in indexers store.
+FORMAT = "1"
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class Damaged(ZfseError):
+    """The index has been thrown away, and starts again when it is next opened."""
+
+
+class IndexFile(Database):
+    """What an indexer is given as `db`."""
+
+    threads = 0  # how many it may use; 0 for as many as there are cores
+
+
+class Index:
+    def __init__(self, step: Step, config: Config, store: Store) -> None:
+        self.step, self._store, self._threads = step, store, config.general.num_thread_hint
+        self.exact: bool = getattr(step.handler.target, "exact", False)
+        self.slow: bool = getattr(step.handler.target, "slow", False)
+        # With the fingerprint in the name, two commands that read different configs do not undo each other's work.
+        self.path = config.paths.indexes / f"{step.type}.{fingerprint([step.fingerprint(), text.VERSION, FORMAT])}.db"
+        self.indexer: Any = None
+        self.db: IndexFile | None = None
+        self._inode: int | None = None
+
+    def open(self) -> Database:
+        """Cheap when it is open. Starts afresh if the file is damaged, or was not made from this store as it is now."""
+        try:
+            with self.guarded():
+                if self.db and self._inode == inode(self.path) and self._follows_store(self.db):
+                    return self.db
+                return self._connect()
+        except Damaged:
+            with self.guarded():
+                return self._connect()
+
+    def close(self) -> None:
+        if self.db:
+            self.db.close()
+        self.db = self.indexer = None
+
+    @property
+    def cursor(self) -> int:
+        return int(self.open().value("SELECT sequence FROM zfse_cursor"))
+
+    @property
+    def built(self) -> bool:
+        """Whether it has ever caught up."""
+        return bool(self.open().value("SELECT built FROM zfse_cursor"))
+
+    def advance(self, size: int) -> int:
+        """Take in the next changes, and move the cursor in the same transaction. Returns how many there were."""
+        db = self.open()
+        try:
+            with self.guarded(), self._locked(), db.write():
+                changes = documents.changes_after(self._store, db.value("SELECT sequence FROM zfse_cursor"), size)
+                if changes:
+                    self._apply([page for _, page in changes])
+                    sequence, page = changes[-1]
+                    key = documents.key_of(self._store, page)
+                    db.execute("UPDATE zfse_cursor SET sequence = ?, key = ?", (sequence, key))
+                if len(changes) < size:
+                    db.execute("UPDATE zfse_cursor SET built = 1 WHERE NOT built")
+        except BaseException:
+            self.close()  # the indexer may remember what was rolled back
+            raise
+        return len(changes)
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """Around calls to the indexer: notices damage, and turns a plugin's exception into one line."""
+        try:
+            yield
+        except ZfseError:
+            raise
+        except Exception as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in _DAMAGE:
+                self._discard(f"is damaged ({error})")
+                raise Damaged(f"{self.path} is damaged again after a rebuild: {error}. Check the disk.") from error
+            if self.step.builtin or code == sqlite3.SQLITE_INTERRUPT:
+                raise
+            raise ZfseError(f"{self.step.type} failed: {blame(error, self.step.source)}") from error
+
+    def _apply(self, ids: list[int]) -> None:
+        found = documents.by_id(self._store, ids, blocked_too=True)
+        if gone := [page for page in ids if page not in found]:
+            self.indexer.remove(gone)
+        if found:
+            self.indexer.update(list(found.values()))
+
+    def _connect(self) -> Database:
+        self.close()
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        if self.path.exists():
+            db = self._attach()
+            if db.value("SELECT 1 FROM sqlite_schema WHERE name = 'zfse_cursor'"):
+                if self._follows_store(db):
+                    self.indexer = self._build(db)
+                    return db
+                self._discard("was made from another state of the store")
+        with self._locked():
+            self.close()
+            db = self._attach().prepare()
+            self.indexer = self._build(db)
+            with db.write():  # last, so that others who find the cursor find the indexer's tables too
+                sql = (
+                    "CREATE TABLE IF NOT EXISTS zfse_cursor AS SELECT ? AS store, 0 AS sequence, '' AS key, 0 AS built"
+                )
+                db.execute(sql, (documents.identity(self._store),))
+        return db
+
+    def _attach(self) -> Database:
+        self.db = IndexFile(self.path)
+        self.db.threads = self._threads
+        self._inode = inode(self.path)
+        self.db.execute("PRAGMA synchronous = NORMAL")
+        self.db.execute("PRAGMA secure_delete = OFF")
+        self.db.execute("PRAGMA cache_size = -8000")
+        return self.db
+
+    def _build(self, db: Database) -> Any:
+        try:
+            return self.step.build(db)
+        except BaseException:
+            self.close()
+            raise
+
+    def _follows_store(self, db: Database) -> bool:
+        store, sequence, key = db.execute("SELECT store, sequence, key FROM zfse_cursor").fetchone()
+        return store == documents.identity(self._store) and (
+            not sequence or documents.last_change(self._store, key) >= sequence
+        )
+
+    def _discard(self, reason: str) -> None:
+        ours = self._inode
+        self.close()
+        with self._locked():
+            if inode(self.path) == ours:  # or else another command has replaced it already
+                log.warning("The index of %s %s, and is rebuilt from the store.", self.step.type, reason)
+                delete(self.path)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        with self.path.with_name(f".{self.step.type}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+
+def inode(path: Path) -> int | None:
+    """Changes when the file is deleted or replaced, for as long as the old one is held open."""
+    try:
+        return path.stat().st_ino
+    except FileNotFoundError:
+        return None
+
+
+def delete(path: Path) -> None:
+    for suffix in ("-wal", "-shm", ""):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)

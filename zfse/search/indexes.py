@@ -1,0 +1,71 @@
+"""Keeps the configured indexes in step with the store."""
+
+import math
+import time
+from contextlib import ExitStack
+
+from zfse.config import Config
+from zfse.progress import Stage
+from zfse.search.index import Damaged, Index, delete
+from zfse.store import Store, documents
+
+_FIRST_BATCH, _LARGEST_BATCH = 32, 2_000
+_BATCH_SECONDS = 0.5
+
+
+class Indexes:
+    def __init__(self, config: Config, store: Store) -> None:
+        self._store = store
+        self._largest = min(_LARGEST_BATCH, config.general.file_bulk_output_qty)
+        self.all = [Index(step, config, store) for step in config.indexers]
+        self._sizes = dict.fromkeys(self.all, _FIRST_BATCH)
+
+    def catch_up(self, *, seconds: float | None = None, quick_only: bool = False) -> int:
+        """Index what has changed, for about that long at most. Returns the most pages that one index took in."""
+        for index in self.all:
+            index.open()  # so that one which cannot start says so before a long crawl, not after it
+        deadline = math.inf if seconds is None else time.monotonic() + seconds
+        chosen = [index for index in self.all if not (index.slow and quick_only)]
+        counts = [self.follow(index, deadline) for index in sorted(chosen, key=lambda index: index.slow)]
+        if seconds is None and not quick_only:
+            self._delete_outdated()
+        return max(counts, default=0)
+
+    def close(self) -> None:
+        for index in self.all:
+            index.close()
+
+    def follow(self, index: Index, deadline: float) -> int:
+        try:
+            return self._follow(index, deadline)
+        except Damaged:
+            return self._follow(index, deadline)
+
+    def _follow(self, index: Index, deadline: float) -> int:
+        with ExitStack() as stack:
+            stage = Stage(f"Indexing ({index.step.type})" if len(self.all) > 1 else "Indexing")
+            # Short turns between other work go unreported.
+            if shown := deadline == math.inf and documents.count_changes_after(self._store, index.cursor):
+                stage.total = shown
+                stack.enter_context(stage)
+            done = 0
+            while True:
+                started, size = time.monotonic(), min(self._sizes[index], self._largest)
+                count = index.advance(size)
+                done += count
+                if shown:
+                    stage.advance(count)
+                if count < size:
+                    return done
+                # Large batches index faster, but others wait for the lock meanwhile.
+                took = max(time.monotonic() - started, _BATCH_SECONDS / 8)
+                self._sizes[index] = max(int(size * _BATCH_SECONDS / took), _FIRST_BATCH)
+                if time.monotonic() >= deadline:
+                    return done
+
+    def _delete_outdated(self) -> None:
+        """Earlier versions of the configured indexes. That of an indexer which is only turned off is kept."""
+        current = {index.path for index in self.all}
+        for index in self.all:
+            for path in set(index.path.parent.glob(f"{index.step.type}.*.db")) - current:
+                delete(path)
