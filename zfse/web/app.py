@@ -1,0 +1,126 @@
+"""Takes a request to its view on a worker thread, and turns whatever goes wrong into an answer."""
+
+import asyncio
+import logging
+import sqlite3
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from http import HTTPStatus
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from zfse.errors import ConfigError, UsageError, ZfseError
+from zfse.progress import size
+from zfse.web.access import TokenNeeded, check_request
+from zfse.web.routes import ROUTES
+from zfse.web.secret import Secret
+from zfse.web.served import ServedWorkspace
+from zfse.web.visit import Refusal, View, Visit, json
+
+log = logging.getLogger(__name__)
+
+MOST_BODY_BYTES = 500_000
+_BODY_SECONDS = 20
+_THREADS = 16  # SQLite lets go of the GIL, so a slow query costs the others one thread
+_MOST_WAITING = 256
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "private, no-cache",
+    "Server": "zfse",
+}
+
+
+class App:
+    def __init__(self, workspace: ServedWorkspace, secret: Secret, *, log_requests: bool) -> None:
+        self._workspace, self._secret, self._log_requests = workspace, secret, log_requests
+        self._workers = ThreadPoolExecutor(_THREADS, "zfse-web")
+        self._waiting = 0
+
+    def build(self) -> web.Application:
+        app = web.Application(client_max_size=MOST_BODY_BYTES, middlewares=[self._around])
+        for (method, path), view in ROUTES.items():
+            add = app.router.add_get if method == "GET" else app.router.add_post
+            add(path, partial(self._handle, view))
+        return app
+
+    @web.middleware
+    async def _around(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        started = time.monotonic()
+        try:
+            response = await handler(request)
+        except web.HTTPException as error:
+            response = await self._on_a_worker(partial(_refuse, error), request, b"")
+            if allowed := error.headers.get("Allow"):
+                response.headers["Allow"] = allowed
+        for name, value in _HEADERS.items():
+            response.headers.setdefault(name, value)
+        if self._log_requests:
+            asked = str(request.rel_url.without_query_params("token")).replace(self._secret.token, "")
+            log.info("%s %s %d %.0f ms", request.method, asked, response.status, (time.monotonic() - started) * 1000)
+        return response
+
+    async def _handle(self, view: View, request: web.Request) -> web.Response:
+        if (request.content_length or 0) > MOST_BODY_BYTES:
+            raise web.HTTPRequestEntityTooLarge(MOST_BODY_BYTES)
+        try:
+            async with asyncio.timeout(_BODY_SECONDS):
+                body = await request.read()
+        except TimeoutError:
+            raise web.HTTPRequestTimeout from None
+        return await self._on_a_worker(view, request, body)
+
+    async def _on_a_worker(self, view: View, request: web.Request, body: bytes) -> web.Response:
+        if self._waiting >= _MOST_WAITING:
+            return web.Response(status=503, text="The server is busy. Try again.\n", headers={"Retry-After": "2"})
+        self._waiting += 1
+        try:
+            return await asyncio.wrap_future(self._workers.submit(self._answer, view, request, body))
+        finally:
+            self._waiting -= 1
+
+    def _answer(self, view: View, request: web.Request, body: bytes) -> web.Response:
+        visit = Visit(request, body, self._workspace, self._secret)
+        try:
+            check_request(visit)
+            return view(visit)
+        except Exception as error:
+            return _error_page(visit, _as_refusal(error, visit))
+
+
+def _refuse(error: web.HTTPException, visit: Visit) -> web.Response:
+    messages = {
+        404: "There is no page at this address.",
+        405: f"This address does not take {visit.request.method} requests.",
+        408: "The request took too long to arrive.",
+        413: f"A request may hold at most {size(MOST_BODY_BYTES)}.",
+    }
+    raise Refusal(error.status, messages.get(error.status, error.reason))
+
+
+def _as_refusal(error: Exception, visit: Visit) -> Refusal:
+    if isinstance(error, Refusal):
+        return error
+    if isinstance(error, UsageError) and not isinstance(error, ConfigError):
+        return Refusal(400, str(error))
+    expected = isinstance(error, ZfseError | OSError | sqlite3.DatabaseError)
+    log.error("%s failed: %s", visit.request.path, error, exc_info=not expected)
+    # The cause may name files and plugins, which are none of a visitor's business.
+    message = str(error) if visit.is_owner else "The server could not answer. Its log says why."
+    return Refusal(503 if expected else 500, message)
+
+
+def _error_page(visit: Visit, refusal: Refusal) -> web.Response:
+    if visit.request.path.startswith(("/api/", "/v1/", "/healthz")):
+        return json({"success": False, "error": str(refusal)}, refusal.status)
+    if refusal.status == HTTPStatus.MISDIRECTED_REQUEST:  # It could not load a style sheet either.
+        return web.Response(status=refusal.status, text=f"{refusal}\n")
+    template = "sign_in.html" if isinstance(refusal, TokenNeeded) else "error.html"
+    return visit.page(template, refusal.status, code=HTTPStatus(refusal.status), message=str(refusal))

@@ -1,0 +1,55 @@
+"""Listening and serving."""
+
+import asyncio
+import logging
+import os
+import socket
+
+import uvloop
+from aiohttp import web
+
+from zfse.errors import ZfseError
+from zfse.web.app import App
+
+# aiohttp's own lines quote the request that it could not parse, with its query or token.
+_SILENT = logging.Logger("silent", logging.CRITICAL)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        found = socket.getaddrinfo(host.strip("[]") or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
+        family, *_, address = min(found)  # IPv4 first
+        return socket.create_server(address, family=family, backlog=512, dualstack_ipv6=address[0] == "::")
+    except (socket.gaierror, UnicodeError):
+        raise ZfseError(f'listen_addr: "{host}" is not an address. Use one such as "127.0.0.1".') from None
+    except OSError as error:
+        raise ZfseError(
+            f"Cannot listen on {host}, port {port}: {os.strerror(error.errno or 0)}. "
+            "Change listen_addr or listen_port in config.toml, or use `zfse serve --port N`."
+        ) from None
+
+
+def serve(app: App, listener: socket.socket, until_readable: int | None = None) -> None:
+    """Serve until interrupted, or until there is something to read from a file descriptor."""
+    uvloop.run(_serve(app, listener, until_readable))
+
+
+async def _serve(app: App, listener: socket.socket, until_readable: int | None) -> None:
+    runner = web.AppRunner(
+        app.build(),
+        access_log=None,
+        logger=_SILENT,
+        auto_decompress=False,
+        handler_cancellation=True,
+        keepalive_timeout=75,
+        shutdown_timeout=2,
+    )
+    await runner.setup()
+    over = asyncio.Event()
+    if until_readable is not None:
+        asyncio.get_running_loop().add_reader(until_readable, over.set)
+    try:
+        await web.SockSite(runner, listener).start()
+        await over.wait()
+    finally:
+        await runner.cleanup()

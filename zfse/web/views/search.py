@@ -1,0 +1,101 @@
+"""Searching: the page, the API, the feed and the original's ranker endpoint."""
+
+import msgspec
+from aiohttp import web
+
+from zfse.errors import UsageError
+from zfse.model import Document
+from zfse.outcomes import Outcome
+from zfse.pipeline import activity
+from zfse.search.api import Results
+from zfse.search.facets import NEW
+from zfse.search.query import parse
+from zfse.search.search import TooSlow
+from zfse.search.tree import Compare, leaves
+from zfse.store import fates, zones
+from zfse.web.refining import chips
+from zfse.web.rendering import web_url
+from zfse.web.visit import Visit, json, redirect
+
+PER_PAGE = 10
+MOST_PER_REQUEST = 1_000
+# Paging on without end through `tld:dev` would give a visitor much of a zone.
+VISITOR_DEPTH = 1_000
+OWNER_DEPTH = 100_000
+FEED_ENTRIES = 50
+FEED_SPAN = "new:30d"
+
+
+class _RankerQuery(msgspec.Struct):
+    user_query: str
+
+
+def page(visit: Visit) -> web.Response:
+    workspace, query = visit.workspace, visit.text("q")
+    with workspace.store() as store:
+        sites = fates.status(store).outcomes.get(Outcome.INDEXED, 0)
+        languages = list(fates.breakdown(store, "lang"))
+        largest = sorted(zones.every(store), key=lambda zone: -zone.domains)
+    common = {"sites": sites, "activity": None if sites else activity.current(workspace.paths)}
+    if not query:
+        return visit.page("home.html", **common)
+    last = _depth(visit) // PER_PAGE
+    number = visit.number("page", 1, 1, last)
+    status, problem, results = 200, "", Results()
+    try:
+        results = workspace.search(query, limit=PER_PAGE, offset=(number - 1) * PER_PAGE)
+    except (UsageError, TooSlow) as error:
+        status, problem = 400 if isinstance(error, UsageError) else 503, str(error)
+    tlds = [zone.apex for zone in largest if zone.domains and not zone.is_list]
+    return visit.page(
+        "search.html",
+        status,
+        query=query,
+        results=results,
+        problem=problem,
+        chips=chips(query, [result.document for result in results], languages, tlds),
+        number=number,
+        more=results.more and number < last,
+        **common,
+    )
+
+
+def api(visit: Visit) -> web.Response:
+    depth = _depth(visit)
+    limit, offset = visit.number("limit", PER_PAGE, 0, MOST_PER_REQUEST), visit.number("offset", 0, 0, depth)
+    if offset + limit > depth:
+        raise UsageError(f"Only the first {depth:,} results are served. Narrow the query.")
+    exact = bool(visit.number("exact", 0, 0, 1))
+    results = visit.workspace.search(visit.text("q"), limit=limit, offset=offset, exact=exact)
+    return json({"results": [r.as_json() for r in results], "suggestion": results.suggestion, "more": results.more})
+
+
+def _depth(visit: Visit) -> int:
+    return OWNER_DEPTH if visit.is_owner else VISITOR_DEPTH
+
+
+def feed(visit: Visit) -> web.Response:
+    query = visit.text("q")
+    dated = query and any(isinstance(leaf, Compare) and leaf.field == NEW for leaf, _ in leaves(parse(query).root))
+    searched = query if dated else f"{query} {FEED_SPAN}".strip()
+    results = visit.workspace.engine.search(searched, limit=FEED_ENTRIES, exact=True, newest_first=True)
+    documents: dict[str, Document] = {}
+    for result in results:
+        if result.document.new_at:
+            documents.setdefault(result.document.site, result.document)
+    values = {"query": query, "searched": searched, "documents": list(documents.values())}
+    return visit.page("feed.xml", 200, "application/atom+xml", **values)
+
+
+def surprise(visit: Visit) -> web.Response:
+    document = visit.workspace.engine.surprise()
+    return redirect((document and web_url(document.url)) or visit.link("/"))
+
+
+def rank(visit: Visit) -> web.Response:
+    try:
+        query = msgspec.json.decode(visit.body, type=_RankerQuery).user_query
+    except (ValueError, RecursionError):
+        raise UsageError('The body must be JSON such as {"user_query": "MMORPG"}.') from None
+    visit.workspace.rank(query)
+    return json({"success": True})

@@ -1,0 +1,73 @@
+"""The funnel, and what the pipeline is doing."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import msgspec
+from aiohttp import web
+
+from zfse.outcomes import Outcome
+from zfse.pipeline import activity
+from zfse.store import fates, schedule
+from zfse.store.fates import Status
+from zfse.web.refining import as_filter
+from zfse.web.visit import Visit, json
+
+
+def _between(first: Outcome, last: Outcome) -> list[Outcome]:
+    outcomes = list(Outcome)
+    return outcomes[outcomes.index(first) : outcomes.index(last) + 1]
+
+
+# Each step's name, and the outcomes that do not reach it. The last step loses all others.
+_STEPS = (
+    ("Worth a visit", "parked, filtered or blocked by name", _between(Outcome.LAPSED, Outcome.PLUGIN_ERROR)),
+    ("Visited", "still to visit", [Outcome.PENDING]),
+    ("Has a server", "with no usable address", _between(Outcome.NXDOMAIN, Outcome.PARKED_ADDRESS)),
+    ("Gave a page", "failed, redirected or kept us out", _between(Outcome.REFUSED, Outcome.TOO_LONG)),
+)
+
+
+class Step(NamedTuple):
+    name: str
+    reached: int
+    lost: int = 0
+    reason: str = ""
+
+
+def funnel(status: Status) -> Iterator[Step]:
+    left = status.domains
+    yield Step("Known", left)
+    for name, reason, outcomes in _STEPS:
+        lost = sum(status.outcomes.get(outcome, 0) for outcome in outcomes)
+        yield Step(name, left := left - lost, lost, reason)
+    indexed = status.outcomes.get(Outcome.INDEXED, 0)
+    yield Step("Indexed", indexed, left - indexed, "junk or unwanted")
+
+
+def page(visit: Visit) -> web.Response:
+    with visit.workspace.store() as store:
+        status, waiting = fates.status(store), schedule.count_waiting(store)
+        languages, generators = fates.breakdown(store, "lang"), fates.breakdown(store, "generator")
+    return visit.page(
+        "status.html",
+        status=status,
+        funnel=funnel(status),
+        figures={
+            "Sites indexed": status.outcomes.get(Outcome.INDEXED, 0),
+            "Pages kept": sum(languages.values()),
+            "Still to visit": status.outcomes.get(Outcome.PENDING, 0),
+            "To try again": waiting,
+        },
+        languages=languages,
+        generators=generators,
+        activity=activity.current(visit.workspace.paths),
+        as_filter=as_filter,
+    )
+
+
+def api(visit: Visit) -> web.Response:
+    with visit.workspace.store() as store:
+        counts = fates.status(store).as_json()
+        counts |= {"languages": fates.breakdown(store, "lang"), "generators": fates.breakdown(store, "generator")}
+    return json(counts | {"activity": msgspec.to_builtins(activity.current(visit.workspace.paths))})
