@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Literal, Self
 
 from zfse.config import Config, Paths, load
 from zfse.config.paths import PathLike
-from zfse.errors import ZfseError
+from zfse.errors import UsageError, ZfseError
 from zfse.store import Store, fates, open_store
 from zfse.store.fates import Fate, Status
 
@@ -79,13 +79,22 @@ class Workspace:
         sample: int | None = None,
         retry: bool = False,
         confirmed: bool = False,
+        workers: int | None = None,
+        scheduler: str | None = None,
     ) -> "RunSummary":
         """Do whatever work is outstanding. `confirmed` accepts a zone file that is much smaller than the last."""
         from zfse.pipeline.run import run
         from zfse.pipeline.session import session
 
-        with session(self.config) as work:
-            return run(work, until=until, sample=sample, retry=retry, confirmed=confirmed)
+        config, cluster = self.config, None
+        if workers or scheduler:
+            if sample or (workers and scheduler):
+                raise UsageError("Choose one of --sample, --workers and --scheduler.")
+            from zfse.cluster import cluster_fetcher
+
+            cluster = cluster_fetcher(config, workers=workers, scheduler=scheduler)
+        with session(config) as work:
+            return run(work, until=until, sample=sample, retry=retry, confirmed=confirmed, elsewhere=cluster)
 
     def dry_run(self) -> "list[Change]":
         """What the present filters would change."""

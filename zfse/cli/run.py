@@ -25,6 +25,8 @@ _PURGE_UNASKED = 1_000  # pages
 @click.option("--retry", is_flag=True, help="Try the sites that wait for another try now.")
 @click.option("--dry-run", is_flag=True, help="Only show what the present filters would change.")
 @click.option("--serve", is_flag=True, help="Serve the web interface during and after the run.")
+@click.option("--workers", type=click.IntRange(1, 256), metavar="N", help="Crawl in N processes on this machine.")
+@click.option("--scheduler", metavar="URL", help="Crawl on the workers of this Dask scheduler.")
 @click.option("--profile", type=click.Path(dir_okay=False, path_type=Path), help="Write a CPU profile (pstats).")
 @click.option("-y", "--yes", "confirmed", is_flag=True, help="Confirm a large purge, or a much smaller zone file.")
 def run(

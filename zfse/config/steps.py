@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -86,15 +87,20 @@ def files_in(path: Path) -> Iterator[Path]:
 
 def parameters(handler: Handler) -> dict[str, inspect.Parameter]:
     """A handler's options: all but the arguments that zfse itself passes."""
+    target = handler.target
+    passed = int(handler.kind is Kind.INDEXER) if isinstance(target, type) else 1 + (handler.kind is Kind.RANKER)
+    found = list(inspect.signature(target).parameters.values())[passed:]
+    return {p.name: _evaluated(p, handler) for p in found if p.kind in (p.KEYWORD_ONLY, p.POSITIONAL_OR_KEYWORD)}
+
+
+def _evaluated(option: inspect.Parameter, handler: Handler) -> inspect.Parameter:
+    # Only options are evaluated, since the other annotations may name types that are imported for checking alone.
+    if not isinstance(option.annotation, str):
+        return option
     try:
-        found = inspect.signature(handler.target, eval_str=True).parameters.values()
+        return option.replace(annotation=eval(option.annotation, vars(sys.modules[handler.target.__module__])))
     except NameError as error:
-        raise ConfigError(f"{handler.source.name}: the annotations of {handler.name} fail: {error}") from None
-    if isinstance(handler.target, type):
-        passed = int(handler.kind is Kind.INDEXER)
-    else:
-        passed = 2 if handler.kind is Kind.RANKER else 1
-    return {p.name: p for p in list(found)[passed:] if p.kind in (p.KEYWORD_ONLY, p.POSITIONAL_OR_KEYWORD)}
+        raise ConfigError(f"{handler.source.name}: the option {option.name} of {handler.name}: {error}.") from None
 
 
 def _with_defaults(function: Callable[..., Any], options: dict[str, Any]) -> Callable[..., Any]:

@@ -1,8 +1,9 @@
 """`zfse run`: whatever work is outstanding, stage by stage."""
 
 import logging
-from contextlib import closing
-from typing import Literal
+from collections.abc import Callable
+from contextlib import closing, nullcontext
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
@@ -12,6 +13,9 @@ from zfse.pipeline.session import Session
 from zfse.pipeline.zone_loading import load_zones
 from zfse.store import fates, schedule
 from zfse.store.fates import Status
+
+if TYPE_CHECKING:
+    from zfse.pipeline.fetching import Fetcher
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +34,9 @@ def run(
     sample: int | None = None,
     retry: bool = False,
     confirmed: bool = False,
+    elsewhere: "Callable[[], Fetcher] | None" = None,
 ) -> RunSummary:
+    """`elsewhere` starts a fetcher that takes the place of this process's own."""
     forecast = None
     announce_plugins(session.config)
     session.screen.follow_filters()
@@ -41,7 +47,7 @@ def run(
         refilter(session)
         if retry:
             schedule.retry_now(session.store)
-        forecast = _crawl(session, sample)
+        forecast = _crawl(session, sample, elsewhere)
         update_indexes(session)
     return RunSummary(fates.status(session.store), schedule.count_waiting(session.store), problems, forecast)
 
@@ -69,13 +75,14 @@ def update_indexes(session: Session) -> None:
         indexes.catch_up()
 
 
-def _crawl(session: Session, sample: int | None) -> str | None:
+def _crawl(session: Session, sample: int | None, elsewhere: "Callable[[], Fetcher] | None") -> str | None:
     # Imported here so that `--until zones` loads no network code.
     from zfse.pipeline.crawling import crawl
 
-    if sample is None:
-        crawl(session)
-        return None
-    from zfse.pipeline.sample import crawl_sample
+    if sample is not None:
+        from zfse.pipeline.sample import crawl_sample
 
-    return str(crawl_sample(session, sample))
+        return str(crawl_sample(session, sample))
+    with closing(elsewhere()) if elsewhere else nullcontext() as fetcher:
+        crawl(session, fetcher)
+    return None
