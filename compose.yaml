@@ -1,5 +1,4 @@
 # `docker compose up -d` crawls and serves on http://localhost:8080. See docs/operations.md.
-name: zfse
 
 x-zfse: &zfse
   build: .

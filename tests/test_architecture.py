@@ -9,8 +9,8 @@ import zfse
 PACKAGE = Path(zfse.__file__).parent
 LAYERS = [
     {"config"},
-    {"store", "zones", "crawl", "pages", "starter"},
-    {"search", "graph"},
+    {"store", "zones", "pages", "starter"},
+    {"crawl", "search", "graph"},
     {"builtin"},
     {"pipeline"},
     {"cluster"},
@@ -50,3 +50,7 @@ def test_imports_point_down():
 def test_only_the_store_and_the_indexers_hold_sql():
     holders = {part(path) for path, source in SOURCES if re.search(r"\b(SELECT|INSERT|UPDATE|PRAGMA) ", source)}
     assert holders <= {"store", "search", "builtin"}
+
+
+def test_the_crawler_runs_without_a_store():
+    assert [path for path, source in SOURCES if part(path) == "crawl" and "store" in imported_parts(source)] == []
