@@ -21,6 +21,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 from measure import ZFSE, measure, new_workspace, percentile, report
 
 HERE = Path(__file__).resolve().parent
@@ -101,12 +102,11 @@ def fetch_times(good, began, ended):
 def counting_descriptors():
     """Those of our child process, five times a second."""
     counts, done = [], threading.Event()
-    children = Path(f"/proc/self/task/{threading.get_native_id()}/children")
 
     def watch():
         while not done.wait(0.2):
-            with suppress(OSError):
-                counts.extend(len(list(Path(f"/proc/{pid}/fd").iterdir())) for pid in children.read_text().split())
+            with suppress(psutil.Error):
+                counts.extend(child.num_fds() for child in psutil.Process().children())
 
     threading.Thread(target=watch, daemon=True).start()
     yield counts

@@ -98,13 +98,14 @@ class Connection(asyncio.Protocol):
             if self._handshaking:
                 tls.do_handshake()
                 self._handshaking = False
-                self._wake()  # Our last flight leaves together with the request.
-            while not self.closed and (self._incoming.pending or tls.pending()):
+                self._wake()
+            while not self.closed:
                 if plain := tls.read(_RECORD):
                     self._deliver(plain)
                 else:
                     self.connection_lost(None)
         except ssl.SSLWantReadError:
+            # The handshake's last flight waits, and leaves together with the request.
             if self._handshaking and self._outgoing.pending:
                 self._transport.write(self._outgoing.read())
 

@@ -15,7 +15,7 @@ _LONGEST_HEAD = 256 << 10  # as in Chrome
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _STATUS = re.compile(rb"HTTP/\S+\s+(\d{3})\b", re.I)
 _HEADER = re.compile(rb"^([\w!#$%&'*+.^`|~-]+)[ \t]*:[ \t]*([^\r\n\0]*)", re.M)
-_NO_FLOW_CONTROL = 1 << 40  # The body is taken out as it arrives.
+_NO_FLOW_CONTROL = 1 << 29  # The body is taken out as it arrives.
 
 
 class _Unpaced(BaseProtocol):

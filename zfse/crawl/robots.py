@@ -43,7 +43,7 @@ NO_RULES = Rules()
 
 def _allows_root(lines: str) -> bool:
     """Nearly every visit asks only this, and few rules can bear on it, so the rest are never compiled."""
-    return _verdict_on_root("".join(re.findall(r"^\w+: (?:[/*$]+|/index\.html?)\n", lines, re.M)[:100]))
+    return _verdict_on_root("".join(dict.fromkeys(re.findall(r"^\w+: (?:[/*$]+|/index\.html?)\n", lines, re.M))))
 
 
 @lru_cache(maxsize=64)

@@ -93,7 +93,7 @@ class Visitor:
         url, rules = passed[-1], robots.NO_RULES
         response = await self._get(line, url, {}, robots.READ_LIMIT, lambda head: head.status < 300)
         if response.status == 429 or response.status >= 500:
-            return Failure(Outcome.ROBOTS_UNAVAILABLE, f"{url} answered {response.status}", response.retry_after)
+            return _not_now(url, response, Outcome.ROBOTS_UNAVAILABLE)
         if response.status < 300:
             if not (response.complete or response.full or (response.timed_out and not response.framed)):
                 raise Rejected(Outcome.ROBOTS_UNAVAILABLE, f"{url} broke off")
@@ -127,8 +127,7 @@ class Visitor:
         if status in _REDIRECTS:
             return self._redirect(visit, response, _location(response))
         if status == 429 or status >= 500:
-            outcome = Outcome.RATE_LIMITED if status == 429 or response.retry_after else Outcome.SERVER_ERROR
-            return Failure(outcome, f"{url} answered {status}", response.retry_after)
+            return _not_now(url, response, Outcome.SERVER_ERROR)
         if not _is_page(status):
             raise Rejected(Outcome.TIMEOUT if status == 408 else Outcome.HTTP_ERROR, f"{url} answered {status}")
         fetch = self._fetch(visit, response)
@@ -184,6 +183,11 @@ class Visitor:
             raise Rejected(Outcome.BAD_REDIRECT, f"more than {_MOST_REDIRECTS} redirects, the last to {target}")
         visit.url, visit.cut_short = target, False
         return None
+
+
+def _not_now(url: Url, response: Response, otherwise: Outcome) -> Failure:
+    outcome = Outcome.RATE_LIMITED if response.status == 429 or response.retry_after else otherwise
+    return Failure(outcome, f"{url} answered {response.status}", response.retry_after)
 
 
 def _is_page(status: int) -> bool:

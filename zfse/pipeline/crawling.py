@@ -158,6 +158,7 @@ class _Indexing:
 
     def __init__(self, session: Session) -> None:
         self._indexes = Indexes(session.config, session.store)
+        self._indexes.catch_up(seconds=0, quick_only=True)  # An indexer that cannot start says so now.
         self._behind_since: float | None = None
         self._since = time.monotonic(), time.process_time()
 

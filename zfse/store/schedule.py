@@ -77,11 +77,8 @@ def count_waiting(store: Store) -> int:
 
 def retry_now(store: Store) -> None:
     """Bring forward the sites that wait for another try, but for those that asked us to stay away."""
-    sql = """
-        UPDATE sites SET due = 1 WHERE tries > 0 AND active AND due IS NOT NULL
-        AND tries <= ? AND due - visited_at IN (SELECT value FROM json_each(?))
-    """
-    store.execute(sql, (len(RETRY_DELAYS), str(list(RETRY_DELAYS))))
+    sql = "UPDATE sites SET due = 1 WHERE tries > 0 AND active AND due > 1 AND tries <= ? AND failure != ?"
+    store.execute(sql, (len(RETRY_DELAYS), Outcome.RATE_LIMITED))
 
 
 def follow_settings(store: Store, read_limit: int, recrawl_after: int, grounds: Mapping[Outcome, str]) -> None:
@@ -95,7 +92,7 @@ def follow_settings(store: Store, read_limit: int, recrawl_after: int, grounds: 
             store.execute(sql, (recrawl_after, before))
         if read_limit > (store.recall("read_limit") or read_limit):
             cut = "SELECT site FROM fetches JOIN pages ON pages.id = fetches.page WHERE cut_at < ? AND home"
-            store.execute(f"UPDATE sites SET due = 1 WHERE due > 1 AND name IN ({cut})", (read_limit,))
+            store.execute(f"UPDATE sites SET due = 1 WHERE due > 1 AND NOT tries AND name IN ({cut})", (read_limit,))
         for failure, settings in grounds.items():
             if store.recall(f"grounds_{failure}") not in (None, settings):
                 store.execute("UPDATE sites SET due = 1 WHERE due > 1 AND failure = ?", (failure,))
