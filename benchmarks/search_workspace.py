@@ -22,6 +22,7 @@ from zfse import Document, Workspace
 from zfse.model import Facts
 from zfse.names import page_key
 from zfse.reports import Capture, PackedFetch, Verdict
+from zfse.search.compounds import dictionary
 from zfse.search.indexes import Indexes
 from zfse.store import open_store, pages, sites
 
@@ -37,9 +38,7 @@ _compress = zstandard.ZstdCompressor(level=1).compress
 @cache
 def vocabulary():
     """Words by falling frequency."""
-    import wordninja
-
-    english = [word for word in wordninja.DEFAULT_LANGUAGE_MODEL._wordcost if word.isalpha()]
+    english = dictionary()
     count = len(english)
     tail = (english[n * 7919 % count][:5] + english[n * 104_729 % (count - 1)][-4:] for n in range(VOCABULARY - count))
     return [*english, *tail]
@@ -93,8 +92,11 @@ def store_documents(store, documents):
             )
             store.execute("UPDATE sites SET nameservers = ?, new_at = ? WHERE name = ?", (hosts, d.new_at, d.site))
             if d.in_links:
-                sql = "REPLACE INTO site_ranks (site, in_links, relative_rank) VALUES (?, ?, ?)"
-                store.execute(sql, (d.site, d.in_links, d.pagerank))
+                node = store.value(
+                    "REPLACE INTO site_nodes (name, in_links) VALUES (?, ?) RETURNING id", d.site, d.in_links
+                )
+                store.execute("REPLACE INTO ranks VALUES ('site', ?1, ?2, ?2)", (node, d.pagerank))
+                store.execute("INSERT OR IGNORE INTO rankings VALUES ('site', 1, 0, 0)")
             if d.anchors or d.is_join:
                 sql = "REPLACE INTO page_standing (page, anchors, is_join) VALUES (?, ?, ?)"
                 store.execute(sql, (page, d.anchors, d.is_join))

@@ -128,7 +128,7 @@ class Engine:
             elif isinstance(leaf, Filter) and leaf.facet == "is":
                 from zfse.pages.rules import Rules
 
-                known = [*Rules("trait", self._config.paths.rules).names, "smallweb", "join", "unlinked"]
+                known = [*Rules(self._config.paths.rules, "trait").names, "smallweb", "join", "unlinked"]
                 if leaf.value not in known:
                     self._require(leaf, f"No page has the trait {leaf.value!r:.60}.", known)
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from zfse.model import Document
 from zfse.search import facets, text
+from zfse.search.compounds import name_words
 from zfse.search.tree import And, Compare, Filter, Node, Not, Or, Words
 
 _OPERATORS = {
@@ -48,7 +49,7 @@ class _Reading:
     @cached_property
     def _fields(self) -> list[str]:
         d = self.document
-        return [d.title, d.description, d.text, d.anchors, text.name_words(d.site)]
+        return [d.title, d.description, d.text, d.anchors, name_words(d.site)]
 
     @cached_property
     def _tokens(self) -> list[str]:

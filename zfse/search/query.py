@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
 
 from lark import Lark, Token, Tree
 from lark.lark import PostLex
@@ -34,7 +33,7 @@ _GRAMMAR = rf"""
         | WHERE | FILTER | PHRASE | WORD
 
     WHERE.3: /where:\s*(?:{_QUOTED}|[\w.-]*\s*[<>=!≠≤≥]+\s*(?:[\d.]+\s+[km]i?b\b|'[^']*'|{_VALUE})|{_BARE}*)/i
-    FILTER.2: /(?:{"|".join(FILTERS)}):(?!:)(?:\s+(?=[\w-]+\.\w))?{_VALUE}/i
+    FILTER.2: /(?:{"|".join(FILTERS)}):(?!:)(?:\s+(?=[\w-]+(?:\.\w|:\/\/)))?{_VALUE}/i
     _TITLE.2: /(?:in)?title:(?!:)/i
     _AND.2: /(?:AND|&&)(?!{_BARE})/
     _OR.2: /(?:OR|\|\|?)(?!{_BARE})/
@@ -111,7 +110,7 @@ def _leaf(token: Token, title: bool) -> Node | None:
         name, _, value = token.partition(":")
         value = value.strip()
         return read_filter(name.casefold(), value.strip(QUOTES).strip() if value[:1] in QUOTES else value)
-    term: Any = _words(token.value, quoted=token.type == "PHRASE")
+    term = _words(token.value, quoted=token.type == "PHRASE")
     return replace(term, title=True, site="") if term and title else term
 
 

@@ -59,6 +59,7 @@ class Search:
         """Exact matches by age. Asking for one span of time after another keeps the newest from being pruned."""
         now = time.time()
         since = [Compare(NEW, ">=", (now - age) // 1024 * 1024) for age in _AGES]
+        since.append(Compare(NEW, ">", 0))
         spans = [since[0], *(all_of([older, Not(newer)]) for newer, older in pairwise(since)), Not(since[-1])]
         for span in spans:
             root = all_of([self._query.root, span])
@@ -83,7 +84,7 @@ class Search:
                 else:
                     if index not in self._loose:
                         hits = index.indexer.search(self._query)
-                        self._loose[index] = list(hits if isinstance(hits, Sized) else islice(hits, _MOST_LOOSE_HITS))
+                        self._loose[index] = list(islice(hits, None if isinstance(hits, Sized) else _MOST_LOOSE_HITS))
                     sources.append(Source(index, self._loose[index], admits=loose_hits))
         return Fusion(sources), partial(self._load, required, [source for source in sources if source.index.exact])
 

@@ -3,12 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import lru_cache
 from typing import TypeVar
 
 import Stemmer
-
-from zfse.names import unicode_name
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -121,18 +118,3 @@ class Tokeniser:
 
 def tokens(text: str) -> list[str]:
     return [stem(word) for word in words(text)]
-
-
-@lru_cache(maxsize=256)
-def name_words(site: str) -> str:
-    """What a site's name says: "galaxiesofeden galaxies of eden". The last label says nothing."""
-    import wordninja
-
-    labels = words(unicode_name(site.rpartition(".")[0] or site))
-    parts = [part for label in labels for part in (wordninja.split(label) if _is_compound(label) else [label])]
-    # The dictionary is English, and chops what it does not know into letters.
-    return " ".join(labels if parts == labels else [*labels, *(part for part in parts if len(part) > 1)])
-
-
-def _is_compound(label: str) -> bool:
-    return label.isascii() and 5 < len(label) <= 40

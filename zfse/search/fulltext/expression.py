@@ -66,7 +66,7 @@ def _comparison(node: Compare) -> str:
 
 def _beyond(field: str, digits: str, *, above: bool) -> list[str]:
     """The tokens of all greater or all smaller numbers: those that first differ in the first digit, the second..."""
-    found = []
+    found: list[str] = []
     for length in range(1, 17):
         start, digit = digits[: length - 1], int(digits[length - 1], 16)
         if above and length not in rows.DIGITS and not digits[length - 1 :].strip("0"):

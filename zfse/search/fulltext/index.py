@@ -27,7 +27,10 @@ _KEYWORDS = 12  # stand for a page in `similar:`
 class FullText:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        db.execute(f"CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5({_COLUMNS}, {_OPTIONS})")
+        if not db.execute("SELECT 1 FROM sqlite_schema WHERE name = 'words'").fetchall():
+            db.execute(f"CREATE VIRTUAL TABLE words USING fts5({_COLUMNS}, {_OPTIONS})")
+            # A batch then makes one segment, not several that must be merged.
+            db.execute("INSERT INTO words (words, rank) VALUES ('hashsize', ?)", (16 << 20,))
         # To delete a row, FTS5 must be told again what it held.
         db.execute("CREATE TABLE IF NOT EXISTS entries (page INTEGER PRIMARY KEY, row INTEGER, packed BLOB)")
         self._vocabulary = Vocabulary(db)

@@ -18,7 +18,6 @@ MANY = 5_000  # fewer matches than this are all scored
 _WINDOW = 1_000  # of many matches, this many are scored first
 _PASSABLE = 30_000  # matches that can be stepped over in the time that one common token's list is read
 _SCORE = f"-bm25(words, {', '.join(map(str, rows.COLUMNS.values()))})"
-_PAGE = f"rowid & {(1 << rows.ID_BITS) - 1}"
 _RANGE = "words MATCH ? AND rowid BETWEEN ? AND ?"
 _END = 1 << 62
 
@@ -82,8 +81,8 @@ class Retrieval:
     def _scores(self, scoring: str | None, whole: str, found: list[int]) -> list[Hit]:
         """The BM25 of a run of the matches of `whole`."""
         if scoring is None or not found:
-            return [(rowid & (1 << rows.ID_BITS) - 1, 1.0) for rowid in found]
-        sql, span = f"SELECT {_PAGE}, {_SCORE} FROM words WHERE {_RANGE}", (found[0], found[-1])
+            return [(rows.page_id(rowid), 1.0) for rowid in found]
+        sql, span = f"SELECT {rows.PAGE_ID}, {_SCORE} FROM words WHERE {_RANGE}", (found[0], found[-1])
         if scoring == whole or "*" in scoring or self._count(scoring, *span, _PASSABLE) == _PASSABLE:
             return self._db.execute(sql, (whole, *span)).fetchall()
         # The plus keeps SQLite from running the MATCH anew for each rowid.

@@ -15,10 +15,10 @@ import re
 import struct
 from functools import lru_cache
 from string import punctuation
-from zlib import crc32
 
 from zfse.model import Document
 from zfse.search import facets, text
+from zfse.search.compounds import name_words
 
 # Each column with its weight in BM25.
 COLUMNS = {"name": 2.0, "title": 3.0, "description": 1.5, "anchors": 1.5, "text": 1.0, "copies": 3.0, "tags": 0.0}
@@ -27,14 +27,17 @@ TOKENIZER = "ascii tokenchars '" + re.sub("['\"]", "", punctuation) + "'"
 HEADLINE, HEAD = "^", "~"
 EVERY_PAGE = ":"
 DIGITS = (1, 2, 3, 4, 16)  # the lengths at which a number's sortable form is indexed
-ID_BITS = 32
+
+# Multiplying by one shuffles 32-bit ids, and by the other puts them back.
+_SHUFFLE, _UNSHUFFLE, _ID_MASK = 0x9E3779B1, 0x0E8B2F51, 0xFFFFFFFF
+PAGE_ID = f"((rowid & {_ID_MASK}) * {_UNSHUFFLE}) & {_ID_MASK}"  # in SQL
 
 _UNSAFE = re.compile(r"[\x00- \"'%\x7f]")
 
 
 def columns(document: Document, tokenise: text.Tokeniser) -> list[str]:
     d = document
-    name, title, description, anchors = map(tokenise, (text.name_words(d.site), d.title, d.description, d.anchors))
+    name, title, description, anchors = map(tokenise, (name_words(d.site), d.title, d.description, d.anchors))
     copies = f"{_marked(HEADLINE, name, title)} {_marked(HEAD, name, title, description, anchors)}"
     tags = [EVERY_PAGE, *(tag(facet, value) for facet in facets.NAMES for value in sorted(facets.facet(d, facet)))]
     tags += [_number_tags(field, value) for field, value in facets.numbers(d)]
@@ -44,11 +47,15 @@ def columns(document: Document, tokenise: text.Tokeniser) -> list[str]:
 def rowid(document: Document) -> int:
     """FTS5 yields matches by rowid, and a search reads only the first of very many.
 
-    So the order is by length of title, since BM25 likes a word best in a short one, and then as if shuffled, so that
+    So the order is by length of title, since BM25 likes a word best in a short one, and then shuffled, so that
     what was crawled first has no advantage.
     """
     length = min(len(document.title) // 12, 7) if document.title else 7
-    return (length << 5 | crc32(b"%d" % document.id) & 31) << ID_BITS | document.id
+    return length << 32 | document.id * _SHUFFLE & _ID_MASK
+
+
+def page_id(rowid: int) -> int:
+    return rowid * _UNSHUFFLE & _ID_MASK
 
 
 def tag(facet: str, value: str) -> str:

@@ -22,7 +22,7 @@ _loading = Lock()
 class Model:
     def __init__(self, source: str | Path, threads: int) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
 
         weights, vocabulary = _file(source, _WEIGHTS), _file(source, ["tokenizer.json"])
         options = onnxruntime.SessionOptions()
@@ -31,11 +31,11 @@ class Model:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # waiting threads leave the core free
         try:
             self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-            self._tokenizer = Tokenizer.from_file(vocabulary)
+            tokenizer = Tokenizer.from_file(vocabulary)
+            tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MOST_TOKENS)
+            self._tokenizer = tokenizer.compile()
         except Exception as error:  # neither library has a narrower type
             raise ConfigError(f"builtin.semantic_indexer: the model {source} does not load: {error}") from error
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MOST_TOKENS)
         self._inputs = [each.name for each in self._session.get_inputs()]
 
     def embed(self, text: str) -> NDArray[np.float32]:

@@ -86,7 +86,7 @@ class Vectors:
 
 
 def _bytes(vector: Vector) -> bytes:
-    return np.rint(vector * (127 / (np.abs(vector).max() or 1))).astype(np.int8).tobytes()
+    return bytes(np.rint(vector * (127 / (np.abs(vector).max() or 1))).astype(np.int8))
 
 
 def _signs(vector: Vector) -> NDArray[np.uint64]:
