@@ -1,8 +1,10 @@
 """Ordinary sites, from the name to the page."""
 
+import asyncio
 import socket
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -187,6 +189,7 @@ def test_time_in_our_own_queues_and_filters_counts_against_no_timeout(web, works
     workspace.configure(request_timeout_in_seconds=1, connections_per_address=2)
     workspace.plugin("""
         import time
+from concurrent.futures import ThreadPoolExecutor
 
         @post_crawl_filter
         def slow(page):
@@ -196,6 +199,15 @@ def test_time_in_our_own_queues_and_filters_counts_against_no_timeout(web, works
     began = time.monotonic()
     assert set(outcomes(workspace, *web.sites)) == {"indexed"}
     assert web.log[-1].time - began > 1
+
+
+def test_a_crawl_can_be_started_from_inside_an_event_loop(web, workspace):
+    async def notebook_cell():
+        return outcomes(workspace, "plain.test")
+
+    web.site("plain.test")
+    with ThreadPoolExecutor() as kernel:
+        assert kernel.submit(asyncio.run, notebook_cell()).result() == ["indexed"]
 
 
 def test_why_live_tells_each_step_and_records_the_result(web, workspace):

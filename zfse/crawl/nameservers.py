@@ -1,13 +1,13 @@
 """Puts questions to the recursive resolvers, no faster than they can take them."""
 
 import asyncio
-import socket
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
+import dns.asyncbackend
+import dns.asyncquery
 import dns.exception
-import dns.flags
 import dns.message
 import dns.name
 from dns.rdatatype import RdataType
@@ -17,7 +17,7 @@ from zfse.crawl.clock import Clock
 _FASTEST, _SLOWEST, _CAUTIOUS = 5_000.0, 20.0, 200.0  # questions a second
 _BURST = 0.02  # seconds' worth
 _GROWTH = 0.15  # for each answer, so the rate grows by this share each second
-_LARGEST_ANSWER = 4_096
+_BACKEND = dns.asyncbackend.get_backend("asyncio")
 
 Server = tuple[str, int]
 
@@ -78,58 +78,30 @@ class Nameservers:
         Questions without `on_silence` are probes, and jump the queue.
         """
         query = dns.message.make_query(dns.name.Name([*filter(None, name.encode().split(b".")), b""]), kind)
-        wire, loop = query.to_wire(), asyncio.get_running_loop()
-        answers: asyncio.Queue[tuple[dns.message.Message, Server]] = asyncio.Queue()
-        sockets: dict[Server, socket.socket] = {}
-        with ExitStack() as stack:
+        answers: asyncio.Queue[dns.message.Message] = asyncio.Queue()
+        sent = []
+        try:
             for attempt, wait in enumerate(waits if self.servers else ()):
                 if on_silence:
                     await self.pace.turn()
-                server = self.servers[attempt % len(self.servers)]
-                with suppress(OSError):  # With no route to the server, the question simply goes unanswered.
-                    if server not in sockets:
-                        # A socket for each question gives it a random port, which a forger would have to guess.
-                        udp = stack.enter_context(_socket(server))
-                        udp.connect(server)
-                        loop.add_reader(udp.fileno(), _receive, udp, server, query, answers)
-                        stack.callback(loop.remove_reader, udp.fileno())
-                        sockets[server] = udp
-                    sockets[server].send(wire)
+                sent.append(asyncio.create_task(_exchange(query, self.servers[attempt % len(self.servers)], answers)))
                 if attempt and on_silence:
                     on_silence()
                 with suppress(TimeoutError):
                     async with self._clock.timeout(wait):
-                        answer, server = await answers.get()
+                        answer = await answers.get()
                     self.pace.speed_up()
-                    return await self._whole(query, answer, server)
-        return None
-
-    async def _whole(
-        self, query: dns.message.Message, answer: dns.message.Message, server: Server
-    ) -> dns.message.Message | None:
-        if not answer.flags & dns.flags.TC or any(rrset.rdtype == query.question[0].rdtype for rrset in answer.answer):
-            return answer
-        from dns.asyncquery import tcp
-
-        with suppress(OSError, EOFError, dns.exception.DNSException):
-            async with self._clock.timeout(5):
-                return await tcp(query, server[0], port=server[1])
-        return None
+                    return answer
+            return None
+        finally:
+            for task in sent:
+                task.cancel()
 
 
-def _socket(server: Server) -> socket.socket:
-    udp = socket.socket(socket.AF_INET6 if ":" in server[0] else socket.AF_INET, socket.SOCK_DGRAM)
-    udp.setblocking(False)
-    return udp
-
-
-def _receive(
-    udp: socket.socket,
-    server: Server,
-    query: dns.message.Message,
-    answers: asyncio.Queue[tuple[dns.message.Message, Server]],
-) -> None:
-    with suppress(OSError, dns.exception.DNSException):
-        answer = dns.message.from_wire(udp.recv(_LARGEST_ANSWER), ignore_trailing=True, continue_on_error=True)
-        if query.is_response(answer):
-            answers.put_nowait((answer, server))
+async def _exchange(query: dns.message.Message, server: Server, answers: asyncio.Queue[dns.message.Message]) -> None:
+    # With no route to the server, or nothing readable from it, the question simply goes unanswered.
+    with suppress(OSError, EOFError, dns.exception.DNSException):
+        answer, _ = await dns.asyncquery.udp_with_fallback(
+            query, server[0], port=server[1], backend=_BACKEND, ignore_unexpected=True, ignore_errors=True
+        )
+        answers.put_nowait(answer)

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol
 
 import uvloop
@@ -97,15 +98,15 @@ class LocalFetcher:
         self._loop.close()
 
     def _run_loop(self, seconds: float) -> None:
-        # A notebook has a loop running on this thread. It is blocked in this call anyway, so it can stand aside.
-        outer = asyncio._get_running_loop()
         alarm = self._loop.call_later(seconds, self._loop.stop)
         try:
-            asyncio._set_running_loop(None)
-            self._loop.run_forever()
+            if _thread_has_loop():  # as in a notebook
+                with ThreadPoolExecutor(1) as helper:
+                    helper.submit(self._loop.run_forever).result()
+            else:
+                self._loop.run_forever()
         finally:
             alarm.cancel()
-            asyncio._set_running_loop(outer)
 
     async def _deliver(self, job: Job, result: Result, crawl_delay: float) -> None:
         if isinstance(result, Fetch):
@@ -120,6 +121,13 @@ class LocalFetcher:
         self._outstanding -= 1
         if not self._outstanding:
             self._loop.stop()
+
+
+def _thread_has_loop() -> bool:
+    try:
+        return asyncio.get_running_loop().is_running()
+    except RuntimeError:
+        return False
 
 
 def _ignore(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
