@@ -6,12 +6,12 @@ from pathlib import Path
 
 from zfse import ConfigError, Domain, Outcome, Rejected, pre_crawl_filter
 from zfse.files import entries
-from zfse.names import ascii_name, with_parents, without_www
+from zfse.names import ascii_name, without_www
 
 _PARKING = Path(__file__).with_name("parking_nameservers.txt")
 _MOST_REMEMBERED = 30_000
-# Lists made for other programs: "0.0.0.0 example.com" in a hosts file, "||example.com^" for an ad blocker.
-_DECORATION = re.compile(r"^(?:(?:0\.0\.0\.0|127\.0\.0\.1)\s+|\|\||\.(?=.*\.))|\^$")
+_HEADING = re.compile(r"(?:(?:domain|host|name|rank|site|url|website)s?\b\W*)*", re.I)
+_ADDRESS_OR_NUMBER = re.compile(r"[\d.]*")
 
 
 @pre_crawl_filter
@@ -92,10 +92,10 @@ class BlockList:
         names = _Names(patterns)
         names.add_file(file)
         names.add_all(domains, "block_list: domains")
-        self._match = names.match
+        self._match = names.match if names else None
 
     def __call__(self, domain: Domain) -> bool:
-        if (entry := self._match(domain.name)) and not domain.root:
+        if self._match and (entry := self._match(domain.name)) and not domain.root:
             raise Rejected(Outcome.EXCLUDED, f"the block list has {entry}")
         return True
 
@@ -106,6 +106,9 @@ class _Names:
     def __init__(self, patterns: Iterable[re.Pattern[str]] = ()) -> None:
         self._domains: set[str] = set()
         self._patterns = {f"/{pattern.pattern}/": pattern for pattern in patterns}
+
+    def __bool__(self) -> bool:
+        return bool(self._domains or self._patterns)
 
     def add_file(self, file: Path) -> None:
         for number, line in entries(file):
@@ -122,11 +125,17 @@ class _Names:
             except re.error as error:
                 raise ConfigError(f"{place}: {line:.80} is not a regular expression ({error}).") from None
             return
-        for cell in re.split(r"[,;]", _DECORATION.sub("", line)):
-            if entry := cell.strip().strip("\"'"):
-                self._add_name(entry, place)
+        # Lines come pasted from spreadsheets, hosts files ("0.0.0.0 a.com") and ad blockers ("||a.com^").
+        words = [word.strip("\"'|^") for word in re.split(r"[\s,;]+", line)]
+        words = [word for word in words if not _ADDRESS_OR_NUMBER.fullmatch(word) and word not in ("-", "*")]
+        names = [word for word in words if "." in word or "*" in word]
+        # Among other words, the first name is the entry and the rest is a remark.
+        if not (names or _HEADING.fullmatch(" ".join(words))) or not all(
+            map(self._add, names if names == words else names[:1])
+        ):
+            raise ConfigError(f'{place}: "{line:.80}" is not a domain, a .tld, a *wildcard* or a /regular expression/.')
 
-    def _add_name(self, entry: str, place: str) -> None:
+    def _add(self, entry: str) -> bool:
         name = entry.lower().removeprefix("*.").removeprefix(".")
         if "*" in name and re.fullmatch(r"[a-z0-9_.*-]+", name):
             first, *middle, last = map(re.escape, name.removesuffix(".").split("*"))
@@ -136,14 +145,18 @@ class _Names:
         elif domain := ascii_name(name):
             self._domains.add(without_www(domain))
         else:
-            raise ConfigError(f'{place}: "{entry:.80}" is not a domain, a *wildcard* or a /regular expression/.')
+            return False
+        return True
 
     def match(self, name: str) -> str:
         """The entry that covers a name, or an empty string."""
-        if self._domains:
-            for parent in with_parents(name):
-                if parent in self._domains:
-                    return parent
+        parent = name if self._domains else ""
+        while parent:
+            if parent in self._domains:
+                return parent
+            parent = parent.partition(".")[2]
+        if not self._patterns:
+            return ""
         for entry, pattern in self._patterns.items():
             if pattern.search(name):
                 return entry

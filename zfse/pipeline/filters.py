@@ -24,19 +24,26 @@ class Chain:
     def __init__(self, steps: Sequence[Step]) -> None:
         self._steps = steps
         self._filters = [step.build() for step in steps]
+        self._plain = {keep: Objection(Outcome.FILTERED, steps[n].type, n) for n, keep in enumerate(self._filters)}
 
     def objection(self, item: Domain | Page) -> Objection | None:
         """Why the first filter that drops the item does so."""
-        try:
-            for keep in self._filters:
-                if not (answer := keep(item)):
-                    if answer is None:
-                        raise TypeError("the filter returned None; return True to keep and False to drop")
-                    passed = self._filters.index(keep)
-                    return Objection(Outcome.FILTERED, self._steps[passed].type, passed)
-        except Exception as error:
-            return self._explain(error, self._filters.index(keep))
-        return None
+        return self.objections([item]).get(0)
+
+    def objections(self, items: Sequence[Domain] | Sequence[Page]) -> dict[int, Objection]:
+        """The same for each item that is dropped, by its position."""
+        found, filters = {}, self._filters
+        for position, item in enumerate(items):
+            try:
+                for keep in filters:
+                    if not (answer := keep(item)):
+                        if answer is None:
+                            raise TypeError("the filter returned None; return True to keep and False to drop")
+                        found[position] = self._plain[keep]
+                        break
+            except Exception as error:
+                found[position] = self._explain(error, filters.index(keep))
+        return found
 
     def override(self, item: Domain | Page) -> None:
         """Run every filter for the fields that it adds, whatever its verdict."""

@@ -1,6 +1,8 @@
 """The pre-crawl stage: which sites are worth a packet."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress, count
+from operator import attrgetter
 from pathlib import Path
 
 from zfse import builtin
@@ -29,15 +31,15 @@ class Screen:
 
     def __call__(self, domains: Sequence[Domain]) -> list[Screening]:
         """Each domain's screening. Raises instead if a plugin fails on most of its first inputs."""
-        objections = list(map(self._chain.objection, domains))
+        objections = self._chain.objections(domains)
         if self._trial.open and domains:
-            for objection in objections[: Trial.ITEMS]:
-                self._trial.observe(*objection or (None, "", len(self._steps)))
+            for position in range(min(len(domains), Trial.ITEMS)):
+                self._trial.observe(*objections.get(position) or (None, "", len(self._steps)))
             self._trial.close()
-        return [
-            self._screening(domain, objection) if objection or domain.fields else PASSED
-            for domain, objection in zip(domains, objections, strict=True)
-        ]
+        screenings = [PASSED] * len(domains)
+        for position in {*objections, *compress(count(), map(attrgetter("fields"), domains))}:
+            screenings[position] = self._screening(domains[position], objections.get(position))
+        return screenings
 
     def _screening(self, domain: Domain, objection: Objection | None) -> Screening:
         if objection and domain.unblocked:

@@ -10,6 +10,7 @@ from zfse.names import ascii_name
 from zfse.outcomes import Outcome
 from zfse.pipeline.session import Session
 from zfse.pipeline.zone_update import ZoneUpdate
+from zfse.pipeline.zone_writer import Writer
 from zfse.progress import Stage
 from zfse.store import Store, members, zones
 from zfse.store.zones import Zone
@@ -63,7 +64,7 @@ def differences(store: Store, zone: Zone) -> Iterator[dict[str, str]]:
 def remove(session: Session, zone: Zone) -> int:
     """Let all of a zone's names go. Gives their number."""
     with Stage(f"Removing {zone.apex}", zone.domains, "domains") as stage:
-        update = ZoneUpdate(session, zone, stage)
+        update = ZoneUpdate(session, zone, Writer(session.store), stage)
         update.drop_rest()
     zone.version, zone.loading, zone.removed = zone.version + 1, False, True
     with session.store.write():

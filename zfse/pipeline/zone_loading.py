@@ -15,6 +15,7 @@ from zfse.errors import ZfseError
 from zfse.model import Domain
 from zfse.pipeline.session import Session
 from zfse.pipeline.zone_update import ZoneUpdate
+from zfse.pipeline.zone_writer import rare_collections, writer
 from zfse.progress import Stage
 from zfse.store import Store, sites, zones
 from zfse.store.zones import Seen, Zone
@@ -22,6 +23,7 @@ from zfse.zones.listing import Listing, distinct, read_file
 
 log = logging.getLogger(__name__)
 
+_LARGEST_BATCH = 20_000  # keeps memory small and transactions short
 # A version is much smaller if it loses at least so many names and more than this share of them.
 _SUSPECT_LOSSES = ((5, 0.5), (1_000, 0.2))
 
@@ -102,7 +104,7 @@ def _read(file: ZoneFile, scratch: IO[bytes]) -> list[Listing]:
 
 def _load_file(session: Session, file: ZoneFile, loaded: set[int], confirmed: bool) -> list[str]:
     problems = []
-    with _scratch(session.config) as scratch:
+    with _scratch(session.config) as scratch, rare_collections():
         try:
             listings = _read(file, scratch)
         except ZfseError as error:
@@ -142,9 +144,15 @@ def _doubt(listing: Listing, zone: Zone) -> str | None:
 
 
 def _load(session: Session, listing: Listing, file: ZoneFile, zone: Zone) -> None:
-    with Stage(f"Loading {zone.apex}", listing.at_most, "domains") as stage:
-        update = ZoneUpdate(session, zone, stage)
-        for batch in listing.batches(session.config.general.file_bulk_output_qty):
+    general = session.config.general
+    size = min(general.file_bulk_output_qty, _LARGEST_BATCH)
+    threaded = general.num_thread_hint != 1 and listing.at_most > size
+    with (
+        Stage(f"Loading {zone.apex}", listing.at_most, "domains") as stage,
+        writer(session.store, threaded=threaded) as to,
+    ):
+        update = ZoneUpdate(session, zone, to, stage)
+        for batch in listing.batches(size):
             update.take(batch)
         update.drop_rest()
     if zone.version:

@@ -1,52 +1,57 @@
 """Takes the store from one version of a zone to the next. Batches stand alone, so a second try finishes the job."""
 
-from collections import defaultdict
 from collections.abc import Collection
+from functools import partial
+from itertools import compress, count, islice, repeat
+from operator import is_not, itemgetter, not_
+from typing import Any
 
 from zfse.model import Domain
 from zfse.pipeline.session import Session
+from zfse.pipeline.zone_writer import Writer
 from zfse.progress import Stage
-from zfse.store import members, zones
+from zfse.store import Store, members, zones
 from zfse.store.members import Members
-from zfse.store.sites import Screening
+from zfse.store.sites import PASSED, Screening
 from zfse.store.zones import Zone
 from zfse.zones.listing import delegation
-from zfse.zones.sorting import Entries
+from zfse.zones.sorting import END, Batch
 
-_MOST_REMEMBERED = 30_000
+_MOST_REMEMBERED = 50_000
+_AT_ONCE = 500  # domains that the filters get; so few stay in the processor's cache
+
+_Delegation = tuple[int, tuple[str, ...], bool]  # as the store numbers it, its nameservers, and whether it is signed
 
 
 class ZoneUpdate:
     """Give `take` the new version's names in order, then call `drop_rest`."""
 
-    def __init__(self, session: Session, zone: Zone, stage: Stage) -> None:
-        self._store, self._screen, self._zone, self._stage = session.store, session.screen, zone, stage
-        self._size = session.config.general.file_bulk_output_qty
+    def __init__(self, session: Session, zone: Zone, writer: Writer, stage: Stage) -> None:
+        self._store, self._screen, self._zone = session.store, session.screen, zone
+        self._writer, self._stage, self._size = writer, stage, session.config.general.file_bulk_output_qty
         self._reached = ""
-        self._codes: dict[str, int] = {}  # by the evidence in the file
-        self._nameservers: dict[int, tuple[str, ...]] = {}  # by code
+        self._delegations = _Delegations(session.store)
         self.added = self.changed = self.dropped = 0
 
-    def take(self, batch: Entries) -> None:
-        self._learn(set(batch.values()))
-        differing = dict(zip(batch, map(self._codes.__getitem__, batch.values()), strict=True))
-        changed = self._compare(differing, next(reversed(batch)))
+    def take(self, batch: Batch) -> None:
+        if self._delegations.is_full:
+            self._writer.wait()
+            self._delegations = _Delegations(self._store)
+        names, delegations = batch.names, self._delegations.of(batch.evidence)
+        differing = dict(zip(names, map(itemgetter(0), delegations), strict=True))
+        changed = self._compare(differing, names[-1])
+        # Unless something differs, every set of nameservers in the batch is stored already.
         if differing:
-            self._enter(differing, changed)
-        self._stage.advance(len(batch))
+            known = {name: differing.pop(name) for name in members.known_sites(self._store, differing)}
+            if len(differing) < len(names):
+                delegations = list(compress(delegations, map(differing.__contains__, names)))
+            self._add(differing, delegations)
+            self._update(known, changed)
+        self._stage.advance(len(names))
 
     def drop_rest(self) -> None:
-        self._compare({}, members.END)
-
-    def _learn(self, evidence: set[str]) -> None:
-        if len(self._codes) > _MOST_REMEMBERED:
-            self._codes, self._nameservers = {}, {}
-        if new := {value: delegation(value) for value in evidence.difference(self._codes)}:
-            sets = [" ".join(hosts) for hosts, _ in new.values()]
-            ids = members.nameserver_ids(self._store, filter(None, sets))
-            for (value, (hosts, signed)), key in zip(new.items(), sets, strict=True):
-                code = self._codes[value] = ids.get(key, 0) * 2 + signed
-                self._nameservers[code] = hosts
+        self._compare({}, END)
+        self._writer.wait()
 
     def _compare(self, new: Members, last: str) -> int:
         """Drop the stored names up to `last` that `new` lacks, and take from `new` those that are as stored."""
@@ -65,32 +70,83 @@ class ZoneUpdate:
         self._reached = last
         return changed
 
-    def _enter(self, entering: Members, changed: int) -> None:
-        store, zone, hosts = self._store, self._zone, self._nameservers
-        domains = [Domain(name, zone.apex, hosts[code], code & 1 == 1) for name, code in entering.items()]
-        groups: dict[Screening, Members] = defaultdict(dict)
-        for (name, code), screening in zip(entering.items(), self._screen(domains), strict=True):
-            groups[screening][name] = code
-        with store.write():
-            members.enter(store, zone, entering)
-            if sum(members.add_sites(store, zone, group, how) for how, group in groups.items()) < len(entering):
-                self._settle(entering)
-            self._count(len(entering) - changed)
-        self.added += len(entering) - changed
-        self.changed += changed
+    def _add(self, new: Members, delegations: list[_Delegation]) -> None:
+        apex, pairs = self._zone.apex, zip(new, delegations, strict=True)
+        screenings: list[Screening] = []
+        while some := [Domain(name, apex, hosts, signed) for name, (_, hosts, signed) in islice(pairs, _AT_ONCE)]:
+            screenings += self._screen(some)
+        groups: dict[Screening, Members] = {PASSED: dict(new)}
+        for name, screening in compress(zip(new, screenings, strict=True), map(is_not, screenings, repeat(PASSED))):
+            groups.setdefault(screening, {})[name] = groups[PASSED].pop(name)
+        rows = members.Rows(self._delegations.unsaved(), new, groups)
+        self._writer.start(partial(self._insert, rows))
+        self.added += len(new)
+
+    def _insert(self, rows: members.Rows, store: Store) -> None:
+        if names := members.insert(store, self._zone, rows):  # `why --live` or `block` has just added one of them
+            members.settle(store, names)
+        self._count(store, rows.count)
+
+    def _update(self, known: Members, changed: int) -> None:
+        if known:
+            self._writer.wait()
+            with self._store.write():
+                members.enter(self._store, self._zone, known)
+                self._settle(known)
+                self._count(self._store, len(known) - changed)
+            self.added += len(known) - changed
+            self.changed += changed
 
     def _drop(self, names: list[str]) -> None:
+        self._writer.wait()
         with self._store.write():
             members.drop(self._store, self._zone, names)
             self._settle(names)
-            self._count(-len(names))
+            self._count(self._store, -len(names))
         self.dropped += len(names)
         self._stage.advance(len(names))
 
     def _settle(self, names: Collection[str]) -> None:
         self._screen.again(members.settle(self._store, names, founding=not self._zone.version))
 
-    def _count(self, more: int) -> None:
+    def _count(self, store: Store, more: int) -> None:
         self._zone.domains += more
         self._zone.loading = True
-        zones.save(self._store, self._zone)
+        zones.save(store, self._zone)
+
+
+class _Delegations:
+    """Numbers what a file says of its domains. Most share their nameservers with many others."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._last_id = members.last_nameserver_id(store)
+        self._ids = {"": 0}
+        self._unsaved: dict[str, int] = {}
+        self._known: dict[str, _Delegation] = {}
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._known) > _MOST_REMEMBERED
+
+    def of(self, evidence: list[str]) -> list[_Delegation]:
+        found: list[Any] = list(map(self._known.get, evidence))
+        missing = list(compress(count(), map(not_, found)))
+        self._learn({evidence[position] for position in missing})
+        for position in missing:
+            found[position] = self._known[evidence[position]]
+        return found
+
+    def _learn(self, evidence: set[str]) -> None:
+        new = list(map(delegation, evidence))
+        keys = [" ".join(hosts) for hosts, _ in new]
+        if unknown := set(keys).difference(self._ids):
+            self._ids |= members.nameserver_ids(self._store, unknown)
+            for key in sorted(unknown.difference(self._ids)):
+                self._last_id = self._ids[key] = self._unsaved[key] = self._last_id + 1
+        for value, (hosts, signed), key in zip(evidence, new, keys, strict=True):
+            self._known[value] = self._ids[key] * 2 + signed, hosts, signed
+
+    def unsaved(self) -> dict[str, int]:
+        unsaved, self._unsaved = self._unsaved, {}
+        return unsaved

@@ -1,6 +1,7 @@
 """Which names each zone holds, and what follows for their sites. Rows travel by the batch, as JSON."""
 
 import time
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
 import msgspec
@@ -14,17 +15,40 @@ from zfse.store.zones import Zone
 
 # Each name's delegation: twice the id of its nameservers (0 for none), plus 1 if it is signed.
 Members = dict[str, int]
-END = "\x7f"  # sorts after every name
 
 _NAMES = "(SELECT value FROM json_each(:names))"
 _decode = msgspec.json.Decoder(Members).decode
 
 
+class Rows:
+    """New sites, encoded ahead so that the thread that inserts them runs next to no Python."""
+
+    def __init__(self, nameservers: dict[str, int], members: Members, groups: dict[Screening, Members]) -> None:
+        self.count, self.nameservers, self.members = len(members), as_json(nameservers), as_json(members)
+        self.groups = [(screening, as_json(group)) for screening, group in groups.items() if group]
+
+
+def prepare_for_bulk(store: Store) -> None:
+    """Hold a whole batch's pages in memory, so that each is written once."""
+    store.executescript("PRAGMA cache_size = -8000; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 4000")
+
+
+def last_nameserver_id(store: Store) -> int:
+    return store.value("SELECT max(id) FROM nameservers") or 0
+
+
 def nameserver_ids(store: Store, sets: Iterable[str]) -> dict[str, int]:
-    wanted = (as_json(sorted(sets)),)
-    store.execute("INSERT OR IGNORE INTO nameservers (hosts) SELECT value FROM json_each(?)", wanted)
     sql = "SELECT json_group_object(hosts, n.id) FROM json_each(?) CROSS JOIN nameservers AS n ON hosts = value"
-    return _decode(store.value(sql, *wanted))
+    return _decode(store.value(sql, as_json(sorted(sets))))
+
+
+def known_sites(store: Store, members: Members) -> list[str]:
+    """Those of these names, given in order, that are sites already."""
+    first, last = next(iter(members)), next(reversed(members))
+    if not store.value("SELECT 1 FROM sites WHERE name BETWEEN ? AND ? LIMIT 1", first, last):
+        return []
+    sql = "SELECT name FROM json_each(?) CROSS JOIN sites ON name = key"
+    return [name for (name,) in store.execute(sql, (as_json(members),))]
 
 
 def between(store: Store, zone: Zone, after: str, last: str, size: int) -> Iterator[Members]:
@@ -44,13 +68,17 @@ def between(store: Store, zone: Zone, after: str, last: str, size: int) -> Itera
 
 def enter(store: Store, zone: Zone, members: Members) -> None:
     """Record names that are new in the zone's next version, return in it, or have another delegation."""
+    _enter(store, zone, as_json(members))
+
+
+def _enter(store: Store, zone: Zone, members: str) -> None:
     sql = """
         INSERT INTO members (zone, name, delegation, first_seen, version)
         SELECT ?, key, value, ?, ? FROM json_each(?) WHERE true
         ON CONFLICT DO UPDATE SET
             delegation = excluded.delegation, version = iif(lapsed, excluded.version, version), lapsed = 0
     """
-    store.execute(sql, (zone.id, int(time.time()), zone.version + 1, as_json(members)))
+    store.execute(sql, (zone.id, int(time.time()), zone.version + 1, members))
 
 
 def drop(store: Store, zone: Zone, names: Collection[str]) -> None:
@@ -58,18 +86,23 @@ def drop(store: Store, zone: Zone, names: Collection[str]) -> None:
     store.execute(sql, {"zone": zone.id, "version": zone.version + 1, "names": as_json(list(names))})
 
 
-def add_sites(store: Store, zone: Zone, members: Members, screening: Screening) -> int:
-    """Add the unknown ones as sites that are due. Gives how many those were."""
-    sql = """
+def insert(store: Store, zone: Zone, rows: Rows) -> list[str]:
+    """Add names as members and as sites that are due. Gives them back if any turns out to be a site already."""
+    insert_sites = """
         INSERT OR IGNORE INTO sites (name, zone, nameservers, signed, screened, screened_detail, fields, founding, due)
         SELECT key, ?, nullif(value >> 1, 0), value & 1, ?, ?, ?, ?, 0 FROM json_each(?)
     """
-    added = store.execute(sql, (zone.id, *screening, not zone.version, as_json(members))).rowcount
-    outcome = screening.outcome or Outcome.PENDING.value
-    sites.count_added(store, outcome, added)
-    sql = "INSERT INTO zone_counts VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count"
-    store.execute(sql, (zone.id, outcome, added))
-    return added
+    store.execute("INSERT INTO nameservers SELECT value, key FROM json_each(?)", (rows.nameservers,))
+    _enter(store, zone, rows.members)
+    counts: Counter[str] = Counter()
+    for screening, group in rows.groups:
+        added = store.execute(insert_sites, (zone.id, *screening, not zone.version, group)).rowcount
+        counts[screening.outcome or Outcome.PENDING.value] += added
+    for outcome, count in counts.items():
+        sites.count_added(store, outcome, count)
+        sql = "INSERT INTO zone_counts VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count"
+        store.execute(sql, (zone.id, outcome, count))
+    return list(_decode(rows.members)) if counts.total() < rows.count else []
 
 
 def settle(store: Store, names: Collection[str], *, founding: bool = False) -> list[Domain]:

@@ -15,7 +15,7 @@ from isal import igzip, isal_zlib
 from zfse.errors import ZfseError
 
 # What the unpackers raise on bad data. zipfile's RuntimeError is for a password or an unknown method.
-DAMAGE = (
+DAMAGE: tuple[type[Exception], ...] = (
     EOFError,
     OSError,
     RuntimeError,
@@ -29,7 +29,7 @@ GZIP_MAGIC = b"\x1f\x8b"
 
 _COMPRESSED: dict[bytes, Any] = {GZIP_MAGIC: igzip.open, b"BZh": bz2.open, b"\xfd7zXZ\0": lzma.open}
 _DEEPEST = 4
-_CHUNK = 1 << 18
+_CHUNK = 1 << 16
 _LONGEST_LINE = 1 << 20
 
 

@@ -26,11 +26,14 @@ def transfer(download: Download, server: str, tsig: str | None = None) -> None:
     """Keeps the records that zfse reads, in the layout of CZDS."""
     host, port, key = *_endpoint(server), _key(tsig) if tsig else None
     try:
-        with Stage(f"Transferring {download.apex}", unit="records") as stage, igzip.open(download.draft, "wt") as out:
+        with (
+            Stage(f"Transferring {download.apex}", unit="records") as stage,
+            igzip.IGzipFile(download.draft, "wb") as out,
+        ):
             for message in _messages(host, port, download.apex, key):
                 for records in message.answer:
                     if records.rdtype in (SOA, NS, DS):
-                        out.write(f"{records.to_text()}\n")
+                        out.write(f"{records.to_text()}\n".encode())
                 stage.advance(sum(map(len, message.answer)))
         download.install()
     except dns.xfr.TransferError as error:
@@ -49,7 +52,7 @@ def _messages(host: str, port: int, apex: str, key: dns.tsig.Key | None) -> Iter
     with socket.create_connection((host, port), _PATIENCE) as probe:
         address = probe.getpeername()[0]
     signing: dict[str, Any] = {"keyring": {key.name: key}, "keyname": key.name} if key else {}
-    return dns.query.xfr(address, apex, port=port, timeout=_PATIENCE, relativize=False, **signing)
+    yield from dns.query.xfr(address, apex, port=port, timeout=_PATIENCE, relativize=False, **signing)
 
 
 def _endpoint(server: str) -> tuple[str, int]:
@@ -67,7 +70,7 @@ def _key(tsig: str) -> dns.tsig.Key:
     try:
         algorithm, name, secret = tsig.split(":")
         key = dns.tsig.Key(name, secret, algorithm)
-        dns.tsig.get_context(key)
+        dns.tsig.get_context(key)  # type: ignore[no-untyped-call]
     except (ValueError, NotImplementedError, binascii.Error, dns.exception.DNSException):
         raise UsageError("--tsig needs ALGORITHM:NAME:SECRET, as for `dig -y`.") from None
     return key

@@ -14,7 +14,7 @@ from urllib.request import BaseHandler, Request, build_opener
 
 import msgspec
 
-from zfse.errors import ZfseError
+from zfse.errors import UsageError, ZfseError
 from zfse.names import ascii_name, is_within
 from zfse.version import __version__
 
@@ -79,7 +79,7 @@ class Czds(BaseHandler):
     def links(self) -> dict[str, str]:
         """The address of each approved zone, by its apex."""
         urls = _decoded(self.get(self._links_url, "CZDS"), list[str], "CZDS")
-        named = {urlsplit(url).path.rpartition("/")[2].removesuffix(".zone"): url for url in urls}
+        named = {url.partition("?")[0].rpartition("/")[2].removesuffix(".zone"): url for url in urls}
         return {apex: url for name, url in named.items() if (apex := ascii_name(name))}
 
     def get(self, url: str, place: str, headers: dict[str, str] | None = None) -> HTTPResponse:
@@ -93,13 +93,18 @@ class Czds(BaseHandler):
                     raise
         try:
             self._log_in()
+        except UsageError:
+            raise
         except ZfseError as error:
             raise AccountError(str(error)) from None
         return self._open(Request(url, headers=headers or {}), place)
 
     def trusts(self, url: str) -> bool:
         """Whether the token may go there."""
-        asked, own = urlsplit(url), urlsplit(self._links_url)
+        try:
+            asked, own = urlsplit(url), urlsplit(self._links_url)
+        except ValueError:
+            return False
         if self._links_url == _LINKS:
             return asked.scheme == "https" and is_within(asked.hostname or "", "icann.org")
         return (asked.scheme, asked.hostname) == (own.scheme, own.hostname)

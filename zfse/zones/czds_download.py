@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from http.client import HTTPException, HTTPResponse
 from pathlib import Path
 
-from zfse.errors import ZfseError, did_you_mean
+from zfse.errors import UsageError, ZfseError, did_you_mean
 from zfse.progress import Stage, duration
 from zfse.zones.czds import AccountError, Broken, Czds, Refused
 from zfse.zones.downloads import Download, Memo
@@ -41,7 +41,9 @@ def download_zones(
             log.info(f"Saved {download.target.name}.")
         except ZfseError as error:
             problems.append(str(error))
-            if isinstance(error, AccountError) or (isinstance(error, Refused) and error.status in (401, 429)):
+            if isinstance(error, AccountError | UsageError) or (
+                isinstance(error, Refused) and error.status in (401, 429)
+            ):
                 break
     return problems
 

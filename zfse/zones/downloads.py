@@ -52,7 +52,7 @@ class Download:
     def _fault(self) -> str | None:
         reader = MasterReader(self.apex)
         try:
-            with igzip.open(self.draft) as text:
+            with igzip.IGzipFile(self.draft) as text:
                 reader.feed(text.read(1 << 16).decode(errors="replace") + "\n")
                 while text.read(1 << 20):
                     pass

@@ -5,10 +5,10 @@ import logging
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import chain, groupby, islice
+from itertools import chain, compress, groupby, islice
 from operator import attrgetter
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 from zfse.errors import ZfseError
 from zfse.model import Domain
@@ -16,22 +16,17 @@ from zfse.zones import archives, sorting
 from zfse.zones.lists import ListReader
 from zfse.zones.master import ROOT, MasterReader, is_master_file
 from zfse.zones.reader import Reader
-from zfse.zones.sorting import MOST_NAMESERVERS, SIGNED, Entries, Sorter
+from zfse.zones.sorting import MOST_NAMESERVERS, SIGNED, Batch, Sorter
 
 log = logging.getLogger(__name__)
 _PACKING = re.compile(r"(?:\.(?:gz|bz2|xz|zip|tar|tgz))+(?=/|$)", re.I)
 
 
-class Delegation(NamedTuple):
-    nameservers: tuple[str, ...]
-    signed: bool
-
-
-def delegation(evidence: str) -> Delegation:
-    hosts = set(evidence.split())
-    signed = SIGNED in hosts
-    hosts.discard(SIGNED)
-    return Delegation(tuple(sorted(hosts)[:MOST_NAMESERVERS]), signed)
+def delegation(evidence: str) -> tuple[tuple[str, ...], bool]:
+    """The nameservers, and whether the domain is signed."""
+    hosts = sorted(set(evidence.split()))
+    signed = evidence != "" and hosts[0] == SIGNED  # It sorts first.
+    return tuple(hosts[signed : signed + MOST_NAMESERVERS]), signed
 
 
 class Listing:
@@ -45,25 +40,28 @@ class Listing:
         self.serial: int | None = None
         self.closed = self.failed = False
         self._apexes: set[str] = set()
+        self._is_master = isinstance(reader, MasterReader)
         if isinstance(reader, MasterReader):
             self.name, self.serial, self._apexes = reader.apex or self.name, reader.serial, reader.apexes
             self.closed, self.failed = reader.closed, reader.failed
 
-    def batches(self, size: int) -> Iterator[Entries]:
+    def batches(self, size: int) -> Iterator[Batch]:
         """Each domain once, in order of name."""
         # NS records of a top-level domain are its own, unless this is the root zone.
-        has_strays = self.serial is None and ROOT not in self._apexes
-        for batch in self._sorter.merged(size):
-            for apex in self._apexes & batch.keys():
-                del batch[apex]
-            if has_strays or SIGNED in batch.values():
-                batch = {n: value for n, value in batch.items() if value != SIGNED and ("." in n or not has_strays)}
-            if batch:
-                yield batch
+        has_strays = self._is_master and self.serial is None and ROOT not in self._apexes
+        for names, evidence in self._sorter.merged(size):
+            if has_strays or SIGNED in evidence or not self._apexes.isdisjoint(names):
+                kept = [
+                    value != SIGNED and name not in self._apexes and ("." in name or not has_strays)
+                    for name, value in zip(names, evidence, strict=True)
+                ]
+                names, evidence = list(compress(names, kept)), list(compress(evidence, kept))
+            if names:
+                yield Batch(names, evidence)
 
     @cached_property
     def count(self) -> int:
-        return sum(map(len, self.batches(10_000)))
+        return sum(len(batch.names) for batch in self.batches(5_000))
 
 
 def distinct(listings: list[Listing], size: int) -> Iterator[list[Domain]]:
@@ -71,7 +69,9 @@ def distinct(listings: list[Listing], size: int) -> Iterator[list[Domain]]:
 
     def domains(listing: Listing) -> Iterator[Domain]:
         for batch in listing.batches(max(size // len(listings), 1)):
-            yield from (Domain(name, listing.name, *delegation(evidence)) for name, evidence in batch.items())
+            yield from (
+                Domain(name, listing.name, *delegation(evidence)) for name, evidence in zip(*batch, strict=True)
+            )
 
     by_name = groupby(heapq.merge(*map(domains, listings), key=attrgetter("name")), attrgetter("name"))
     best = (max(same, key=lambda domain: bool(domain.nameservers)) for _, same in by_name)

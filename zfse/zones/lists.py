@@ -28,7 +28,7 @@ def listed_name(cell: str) -> str | None:
 
 def _cells(line: str, separator: str) -> list[str]:
     # Line by line, so that a stray quote cannot swallow the names below it.
-    if '"' in line:
+    if '"' in line and line.count('"') % 2 == 0:
         try:
             return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
         except csv.Error:

@@ -3,19 +3,26 @@
 import heapq
 from bisect import bisect_left
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, NamedTuple
 
 import msgspec
-import zstandard
 
 # Each name's evidence: its nameservers in any order, and SIGNED if it has a DS record, separated by spaces.
 Entries = dict[str, str]
 SIGNED = "+"
 MOST_NAMESERVERS = 32
+END = "\x7f"  # sorts after every name
 
-RUN = 50_000  # names sorted in memory
-_PIECE = 250  # names of each run that a merge holds at once
+RUN = 20_000  # names sorted in memory
+_PIECE = 200  # names of each run that a merge holds at once
 _decode = msgspec.msgpack.Decoder(tuple[list[str], list[str], str]).decode
+
+
+class Batch(NamedTuple):
+    """Entries in order of name."""
+
+    names: list[str]
+    evidence: list[str]
 
 
 def joined(old: str, new: str) -> str:
@@ -35,35 +42,52 @@ class Sorter:
 
     def write(self, entries: Entries) -> None:
         """Move the entries to disk."""
-        if names := sorted(entries):
+        names, evidence = _in_order(entries)
+        if names:
             self._runs.append((names[0], self._scratch.seek(0, 2)))
-        compress = zstandard.ZstdCompressor(level=-1).compress
         for start in range(0, len(names), _PIECE):
-            piece, following = names[start : start + _PIECE], names[start + _PIECE : start + _PIECE + 1]
-            packed = compress(msgspec.msgpack.encode((piece, [entries[name] for name in piece], "".join(following))))
+            end = start + _PIECE
+            packed = msgspec.msgpack.encode((names[start:end], evidence[start:end], "".join(names[end : end + 1])))
             self._scratch.write(len(packed).to_bytes(4) + packed)
         self.written += len(names)
         entries.clear()
 
-    def merged(self, size: int) -> Iterator[Entries]:
+    def merged(self, size: int) -> Iterator[Batch]:
         """Each name once, in order, in batches of at most `size`."""
-        heads, held, enough = sorted(self._runs), Entries(), size
-        decompress = zstandard.ZstdDecompressor().decompress
+        names: list[str] = []
+        evidence: list[str] = []
+        for piece in self._in_turn():
+            names += piece.names
+            evidence += piece.evidence
+            whole = len(names) - len(names) % size
+            for start in range(0, whole, size):
+                yield Batch(names[start : start + size], evidence[start : start + size])
+            del names[:whole], evidence[:whole]
+        if names:
+            yield Batch(names, evidence)
+
+    def _in_turn(self) -> Iterator[Batch]:
+        heads, held, enough = sorted(self._runs), Entries(), 0
         while heads:
             self._scratch.seek(heapq.heappop(heads)[1])
-            names, values, following = _decode(decompress(self._scratch.read(int.from_bytes(self._scratch.read(4)))))
+            names, evidence, following = _decode(self._scratch.read(int.from_bytes(self._scratch.read(4))))
             if following:
                 heapq.heappush(heads, (following, self._scratch.tell()))
-            if held.keys().isdisjoint(names):
-                held.update(zip(names, values, strict=True))
-            else:
-                for name, value in zip(names, values, strict=True):
-                    held[name] = joined(held[name], value) if name in held else value
+            # No run has anything more to say about the names before the lowest unread one.
+            unread = heads[0][0] if heads else END
+            if not held and names[-1] < unread:  # as nearly always in a sorted file
+                yield Batch(names, evidence)
+                continue
+            for name, value in zip(names, evidence, strict=True):
+                held[name] = joined(held[name], value) if name in held else value
             if len(held) >= enough or not heads:
-                # No run has anything more to say about the names before the lowest unread one.
-                ready = sorted(held)
-                del ready[bisect_left(ready, heads[0][0]) if heads else len(ready) :]
-                for start in range(0, len(ready), size):
-                    yield {name: held.pop(name) for name in ready[start : start + size]}
-                held = dict(held)
-                enough = len(held) + max(size - _PIECE, len(held), 1)
+                names, evidence = _in_order(held)
+                ready = bisect_left(names, unread)
+                yield Batch(names[:ready], evidence[:ready])
+                held = dict(zip(names[ready:], evidence[ready:], strict=True))
+                enough = 2 * len(held)
+
+
+def _in_order(entries: Entries) -> Batch:
+    names = sorted(entries)
+    return Batch(names, list(entries.values() if names == list(entries) else map(entries.__getitem__, names)))
