@@ -137,6 +137,7 @@ def test_archive_gives_each_of_its_zones_and_lists(caplog):
         "alpha.org\nxn--bcher-kva.de\n",
         "# mine\n\n  ALPHA.org.  \nhttps://www.Bücher.de/a?b=1,2;3#c\nalpha.org # again",
         "1,alpha.org\n2,bücher.de\n",
+        "#N/A,alpha.org\n2,bücher.de\n#3,off.org\n",
         "Rank;Domain;Score\n1;alpha.org;1,5\n;;\n2;bücher.de;2.5\n",
         'Exported from tool.example\n\nHost,Domain\nns.host.example,"alpha.org"\nns.host.example,bücher.de\n',
         "My sites\nalpha.org - a fine one\nbücher.de\n",
@@ -185,10 +186,11 @@ def test_list_entries_that_name_no_site_are_unreadable(caplog):
         (f"{SOA}$INCLUDE /etc/passwd\n", r"line 2: \$INCLUDE"),
         ("@ IN SOA a b 1 2 3 4 5\nx NS a.example.\n", r"\$ORIGIN"),
         (f"{SOA}x.dev. TXT ( a\n" + "y.dev. 1 in ns a.example.\n" * 5_000, r'line 2: "\(" is never closed'),
+        (CZDS.replace("\t", ","), "holds no zone records"),
         ("x" * 3_000_000, "a line of over"),
         (gzip.compress(gzip.compress(gzip.compress(gzip.compress(gzip.compress(b"a.org"))))), "Unpack it first"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_files_that_cannot_be_used_say_why(content, message):
     with pytest.raises(ZfseError, match=message):

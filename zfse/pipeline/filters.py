@@ -30,7 +30,7 @@ class Chain:
         """Why the first filter that drops the item does so."""
         return self.objections([item]).get(0)
 
-    def objections(self, items: Sequence[Domain] | Sequence[Page]) -> dict[int, Objection]:
+    def objections(self, items: Sequence[Domain | Page]) -> dict[int, Objection]:
         """The same for each item that is dropped, by its position."""
         found, filters = {}, self._filters
         for position, item in enumerate(items):

@@ -6,9 +6,9 @@ import lzma
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
-from typing import Any, TextIO
+from typing import IO, Any, TextIO, cast
 
 from isal import igzip, isal_zlib
 
@@ -19,15 +19,15 @@ DAMAGE: tuple[type[Exception], ...] = (
     EOFError,
     OSError,
     RuntimeError,
-    isal_zlib.error,
+    cast("type[Exception]", isal_zlib.error),
     lzma.LZMAError,
     tarfile.TarError,
     zipfile.BadZipFile,
     zlib.error,
 )
-GZIP_MAGIC = b"\x1f\x8b"
+open_gzip: Callable[..., IO[bytes]] = igzip.open
 
-_COMPRESSED: dict[bytes, Any] = {GZIP_MAGIC: igzip.open, b"BZh": bz2.open, b"\xfd7zXZ\0": lzma.open}
+_COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b": open_gzip, b"BZh": bz2.open, b"\xfd7zXZ\0": lzma.open}
 _DEEPEST = 4
 _CHUNK = 1 << 16
 _LONGEST_LINE = 1 << 20

@@ -13,10 +13,10 @@ import dns.rcode
 import dns.tsig
 import dns.xfr
 from dns.rdatatype import DS, NS, SOA
-from isal import igzip
 
 from zfse.errors import UsageError, ZfseError
 from zfse.progress import Stage
+from zfse.zones.archives import open_gzip
 from zfse.zones.downloads import Download
 
 _PATIENCE = 60  # seconds for each message; the whole may take hours
@@ -28,7 +28,7 @@ def transfer(download: Download, server: str, tsig: str | None = None) -> None:
     try:
         with (
             Stage(f"Transferring {download.apex}", unit="records") as stage,
-            igzip.IGzipFile(download.draft, "wb") as out,
+            open_gzip(download.draft, "wb") as out,
         ):
             for message in _messages(host, port, download.apex, key):
                 for records in message.answer:

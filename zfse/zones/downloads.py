@@ -6,11 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
-from isal import igzip
 
 from zfse.errors import ZfseError
 from zfse.files import replacing
-from zfse.zones.archives import DAMAGE
+from zfse.zones.archives import DAMAGE, open_gzip
 from zfse.zones.master import MasterReader
 
 
@@ -52,7 +51,7 @@ class Download:
     def _fault(self) -> str | None:
         reader = MasterReader(self.apex)
         try:
-            with igzip.IGzipFile(self.draft) as text:
+            with open_gzip(self.draft) as text:
                 reader.feed(text.read(1 << 16).decode(errors="replace") + "\n")
                 while text.read(1 << 20):
                     pass

@@ -11,7 +11,8 @@ _SEPARATORS = (",", ";", "\t", "|", " ")
 _SAMPLE = 200  # lines that decide the layout
 _MOST_HEADINGS = 8
 _PLAIN = re.compile(r"(?=.{1,253}$)(?:[a-z0-9_-]{1,63}+\.)++[a-z][a-z0-9-]{1,62}+")
-_COMMENT = re.compile(r"(?:^|\s)#.*|^\s*(?://|; |;;[^;]*$).*")
+# A spreadsheet's #N/A or #REF! is a cell, not a comment.
+_COMMENT = re.compile(r"(?:^|\s)#(?!N/A|[A-Z/0]+[!?]).*|^\s*(?://|; |;;[^;]*$).*")
 _NAME_HEADINGS = (re.compile(r"domain|^name$", re.I), re.compile(r"site|url|host", re.I))
 # AFNIC's list of .fr keeps deleted names, with a date in this column.
 _DELETED_HEADING = "date de retrait"
@@ -76,7 +77,7 @@ class ListReader(Reader):
                 self.complain(line, self.line)
 
     def _take(self, line: str) -> bool:
-        if line.lstrip().startswith(("#", "//")):
+        if line.lstrip().startswith(("#", "//")) and _is_blank(line):
             return False
         cells = _cells(line, self._separator)
         if self._deleted_column is not None and "".join(cells[self._deleted_column :][:1]).strip():

@@ -13,19 +13,23 @@ ROOT = "."
 
 _LABEL = r"[a-z0-9_-]{1,63}+"
 _FIELDS = r"\.[\t ]++[0-9]++[\t ]++in[\t ]++"
-_HOST = r"[\t ]++([a-z0-9_.-]{1,254})\.\n"
+# Nameservers are only ever compared, so their labels are not checked.
+_ABSOLUTE_HOST = re.compile(r"([a-z0-9_.-]{1,254})\.")
+_HOST = rf"[\t ]++{_ABSOLUTE_HOST.pattern}\n"
 _NEXT_NS = rf"(?:\1{_FIELDS}ns{_HOST}"
 # One match takes up to four NS lines of a name in the layout that registries use, or a line that does not matter.
 # The last group takes the rest of the chunk from the first line in any other layout.
 _COMMON = re.compile(
-    rf"({_LABEL}\.{_LABEL}(?:\.{_LABEL}|)){_FIELDS}(?:ns{_HOST}{_NEXT_NS}{_NEXT_NS}{_NEXT_NS}|)|)|)|ds[\t ].*\n)"
+    rf"({_LABEL}\.{_LABEL}(?:\.{_LABEL}|)){_FIELDS}(?:ns{_HOST}{_NEXT_NS}{_NEXT_NS}{_NEXT_NS}|)|)|)|ds[\t ]++[0-9].*\n)"
     r"|[a-z0-9_.-]++[\t ]++[0-9]++[\t ]++in[\t ]++(?:rrsig|nsec3?|a|aaaa)[\t ].*\n"
     r"|(?s:(.+))"
 )
 _TELLING = re.compile(
     r"^\$(?:origin|ttl|include)\s"
     r"|^[\t ]*(?:[^\s;#,]+[\t ]+)?(?:\d\w*[\t ]+)?(?:in[\t ]+(?:\d\w*[\t ]+)?(?:soa|ns|a|aaaa|ds|rrsig|nsec3?)[\t ]"
-    r"|(?:soa|ns)[\t ]+[\w-]+\.)",
+    r"|(?:soa|ns)[\t ]+[\w-]+\.)"
+    # One that has been through a spreadsheet is unreadable, and must not pass for a list of nameservers.
+    r'|^"?[\w.-]++(?<=\.)[\t ,;"].{0,40}[\t ,;"]ns[\t ,;"]+[\w-]+\.',
     re.I | re.M,
 )
 _TOKEN = re.compile(r'"(?:\\.|[^"\\])*+"?|;.*|[()]|(?:\\.|[^\s;()"\\])++')
@@ -128,9 +132,9 @@ class MasterReader(Reader):
             return self._take_soa(data)
         if kind not in ("ns", "ds"):
             return True
-        owner, evidence = self._owner_name, self._absolute(data[0]) if kind == "ns" and len(data) == 1 else None
-        if kind == "ds" and data:
-            evidence = SIGNED
+        owner, evidence = self._owner_name, SIGNED if kind == "ds" and data else None
+        if kind == "ns" and len(data) == 1:
+            evidence = host[1] if (host := _ABSOLUTE_HOST.fullmatch(data[0])) else self._absolute(data[0])
         if not (owner and evidence):
             return False
         if owner == ROOT or (self._owner == "@" and self.apex is None):
