@@ -189,7 +189,6 @@ def test_time_in_our_own_queues_and_filters_counts_against_no_timeout(web, works
     workspace.configure(request_timeout_in_seconds=1, connections_per_address=2)
     workspace.plugin("""
         import time
-from concurrent.futures import ThreadPoolExecutor
 
         @post_crawl_filter
         def slow(page):

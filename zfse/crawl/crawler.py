@@ -17,7 +17,7 @@ from zfse.crawl.health import Health
 from zfse.crawl.limits import affordable_concurrency
 from zfse.crawl.nameservers import Nameservers, system_servers
 from zfse.crawl.resolver import Resolver
-from zfse.crawl.scheduler import Scheduler
+from zfse.crawl.scheduler import Scheduler, look_ahead
 from zfse.crawl.usage import Usage
 from zfse.crawl.visit import Result, Visit, Visitor, begin
 from zfse.model import Fetch
@@ -31,7 +31,6 @@ Deliver = Callable[[Job, Result, float], Awaitable[None]]  # the float is the si
 
 # Few starts in each turn of the loop keep the turns short, so that a busy CPU slows the intake and not every visit.
 _STARTS_PER_TURN = 8
-_LOOK_AHEAD = 8  # times the concurrency
 _MOST_ADDRESSES = 2
 _STALE_ADDRESS = 900
 _MOST_ATTEMPTS = 5
@@ -54,6 +53,7 @@ class Crawler:
         tell: Callable[[str], None] | None = None,
     ) -> None:
         self.blocked: frozenset[str] = frozenset()  # sites that must get no more requests
+        self.route: Callable[[Visit], None] = self.admit  # gets each visit that has found its next address
         self._scheme, self._deliver, self._tell = general.connection_protocol, deliver, tell
         self._concurrency = affordable_concurrency(general.concurrent_connections)
         self.usage = Usage(self._concurrency)
@@ -68,15 +68,25 @@ class Crawler:
         self._stirred = asyncio.Event()
         self._tasks = asyncio.TaskGroup()
         self._new: list[Job] = []
+        self._first_hosts: list[str] = []
 
     @property
     def room(self) -> int:
         """How many more jobs it can use. DNS runs ahead, so that dead names hold no connection slot."""
         waiting = len(self._new) + len(self._unlocated) + self._locating + self._scheduler.in_memory + self._doubting
-        return max(max(self._concurrency, 128) * _LOOK_AHEAD - waiting, 0)
+        return max(look_ahead(self._concurrency) - waiting, 0)
 
     def submit(self, jobs: Sequence[Job]) -> None:
         self._new += jobs
+        if not self.health.started:
+            self._first_hosts += [host_of(job.url) or job.domain.name for job in jobs]
+        self._stirred.set()
+
+    def admit(self, visit: Visit) -> None:
+        """Queue a visit for its address."""
+        self._scheduler.add(visit.address, visit)
+        if not self.health.started:
+            self._first_hosts.append(visit.target.host)
         self._stirred.set()
 
     async def run(self) -> None:
@@ -85,13 +95,14 @@ class Crawler:
             with closing(self._scheduler):
                 async with self._tasks:
                     self._spawn(self._clock.run())
-                    await self._stirred.wait()
-                    await self.health.start([host_of(job.url) or job.domain.name for job in self._new[:100]])
                     while True:
                         await self._stirred.wait()
+                        while hosts := self._first_hosts:
+                            self._first_hosts = []
+                            await self.health.start(hosts)
                         await self.health.up.wait()
                         self._stirred.clear()
-                        self._admit()
+                        self._start_some()
                         await asyncio.sleep(0)
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
@@ -99,7 +110,7 @@ class Crawler:
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         self._tasks.create_task(work)
 
-    def _admit(self) -> None:
+    def _start_some(self) -> None:
         for job in self._new:
             try:
                 self._unlocated.append(begin(job, self._scheme))
@@ -123,7 +134,7 @@ class Crawler:
         began = time.monotonic()
         try:
             await self._locate(visit)
-            self._scheduler.add(visit.address, visit)
+            self.route(visit)
         except Rejected as rejection:
             await self._deliver(visit.job, _failure(visit, rejection), visit.crawl_delay)
         finally:
@@ -176,7 +187,7 @@ class Crawler:
                 log.debug("Fetching %s failed", visit.target, exc_info=True)
                 result = Failure(Outcome.BAD_RESPONSE, f"{visit.target}: {error!a:.200}")
             if result is None:
-                self._scheduler.add(visit.address, visit)
+                self.route(visit)
             elif doubtful:
                 self._spawn(self._doubt(visit, result, began))
             else:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dns.rcode import Rcode
 from dns.rdatatype import RdataType
 
+from zfse.crawl.addresses import literal
 from zfse.crawl.clock import Clock
 from zfse.crawl.nameservers import Nameservers
 from zfse.errors import ZfseError
@@ -46,24 +47,36 @@ class Health:
     def __init__(self, nameservers: Nameservers, clock: Clock) -> None:
         self._nameservers, self._clock = nameservers, clock
         self.up = asyncio.Event()  # cleared while the crawl is paused
-        self._canary = "", RdataType.NS
+        self.up.set()
+        self._canary: tuple[str, RdataType] | None = None
         self._resolver, self._network = _Check(self._await_resolver, 0.03), _Check(self._await_network, 0)
         self._troubled_at = self._connected_at = 0.0
         self._witnesses: dict[str, int] = {}  # the ports of the addresses that answered last
         self._causes: set[str] = set()
 
+    @property
+    def started(self) -> bool:
+        return self._canary is not None
+
     async def start(self, hosts: Sequence[str]) -> None:
         """Find a question that the resolver answers when all is well. Raises if there is none."""
-        tlds = dict.fromkeys(host.rpartition(".")[2] for host in hosts)
-        others = [(tld, RdataType.SOA) for tld in tlds][:3] + [(host, RdataType.A) for host in hosts[:3]]
+        if self.started or not (names := [host for host in hosts[:100] if host and not literal(host)]):
+            return
+        tld = names[0].rpartition(".")[2]
         # A resolver that is cut off still knows the root, but cannot say that a new name does not exist.
-        unknown = asyncio.create_task(self._nameservers.ask(f"zfse-{secrets.token_hex(6)}", RdataType.A, (1, 1, 2)))
-        for questions, waits in (([self._canary], (1, 1, 1)), (others, (1,))):
-            passed = await asyncio.gather(*(self._answers(*question, waits) for question in questions))
-            if any(passed) and (answer := await unknown) and answer.rcode() != Rcode.SERVFAIL:
-                self._canary = questions[passed.index(True)]
-                self.up.set()
-                return
+        root, unknown = await asyncio.gather(
+            self._answers("", RdataType.NS, (1, 1, 1)),
+            self._nameservers.ask(f"zfse-{secrets.token_hex(6)}.{tld}", RdataType.A, (1, 1, 1)),
+        )
+        connected = unknown is not None and unknown.rcode() != Rcode.SERVFAIL
+        if root and connected:
+            self._canary = "", RdataType.NS
+            return
+        # Some resolvers know only their own network's names.
+        questions = [(tld, RdataType.SOA)] * connected + [(name, RdataType.A) for name in names[:10]]
+        if any(passed := await asyncio.gather(*(self._answers(*question, [1.5]) for question in questions))):
+            self._canary = questions[passed.index(True)]
+            return
         servers = ", ".join(address for address, _ in self._nameservers.servers) or "none is set up"
         raise ZfseError(
             f"There is no network, or the DNS resolver ({servers}) denies everything, so nothing was crawled. "
@@ -92,7 +105,7 @@ class Health:
 
     async def _await_resolver(self, _: float) -> None:
         cause, losses = "The DNS resolver has stopped answering", 0
-        while not await self._answers(*self._canary, [_PROBE_WAIT]):
+        while self._canary and not await self._answers(*self._canary, [_PROBE_WAIT]):
             self._troubled_at, losses = time.monotonic(), losses + 1
             self._nameservers.pace.slow_down()
             self._nameservers.rotate()

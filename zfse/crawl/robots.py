@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from protego import Protego
 
 AGENT = "zfse"
+PATH = "/robots.txt"
 READ_LIMIT = 500 << 10
 _FIELD = re.compile(
     r"^[ \t]*(?:(user[- ]?agent)|(allow|dis{1,2}all?[oa]w)|crawl[- ]delay)[ \t]*[: \t][ \t]*([^#\n]*)", re.I | re.M

@@ -12,6 +12,11 @@ T = TypeVar("T")
 _BATCH = 32
 
 
+def look_ahead(concurrency: int) -> int:
+    """How much work to have waiting, so that some of it is always for an address that is free."""
+    return max(concurrency, 128) * 8
+
+
 class _Queue(Generic[T]):
     """The work for one address, oldest first: `head`, then the batches on disk, then `tail`."""
 

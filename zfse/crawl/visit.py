@@ -89,7 +89,7 @@ class Visitor:
         return response
 
     async def _read_robots(self, visit: Visit, line: Line) -> Failure | None:
-        passed = visit.robots_urls = visit.robots_urls or [visit.url._replace(path="/robots.txt")]
+        passed = visit.robots_urls = visit.robots_urls or [visit.url._replace(path=robots.PATH)]
         url, rules = passed[-1], robots.NO_RULES
         response = await self._get(line, url, {}, robots.READ_LIMIT, lambda head: head.status < 300)
         if response.status == 429 or response.status >= 500:
@@ -98,15 +98,16 @@ class Visitor:
             if not (response.complete or response.full or (response.timed_out and not response.framed)):
                 raise Rejected(Outcome.ROBOTS_UNAVAILABLE, f"{url} broke off")
             rules = robots.parse(decoded(response.body, response.encoding, robots.READ_LIMIT))
-        elif (location := _location(response)) and len(passed) <= _MOST_ROBOTS_REDIRECTS:
-            try:
-                if (target := url.follow(location)) not in passed:
-                    passed.append(target)
-                    return None
-            except Rejected:
-                pass  # A redirect to nowhere, like one in a loop, means that there is no file.
+        elif (target := _robots_target(url, response)) and target not in passed:
+            if target.path == robots.PATH and (known := self._robots.get(target.origin)):
+                rules = known
+            elif len(passed) <= _MOST_ROBOTS_REDIRECTS:
+                passed.append(target)
+                return None
+            else:
+                del passed[1:]  # For the others, the way may not be too long.
         # The file also speaks for each origin whose own robots.txt led to it.
-        for origin in {url.origin for url in passed if url.path == "/robots.txt"}:
+        for origin in {url.origin for url in passed if url.path == robots.PATH}:
             visit.rules[origin] = rules
             self._robots.put(origin, rules)
         visit.robots_urls = []
@@ -196,6 +197,14 @@ def _is_page(status: int) -> bool:
 
 def _location(response: Response) -> str:
     return response.fields.get("location", "") if response.status in _REDIRECTS else ""
+
+
+def _robots_target(url: Url, response: Response) -> Url | None:
+    """A redirect to nowhere, like one in a loop, means that there is no file."""
+    try:
+        return url.follow(location) if (location := _location(response)) else None
+    except Rejected:
+        return None
 
 
 def _media_type(response: Response) -> str:

@@ -16,7 +16,7 @@ from zfse.pipeline.session import Session
 from zfse.progress import Stage, size
 from zfse.reports import Capture, Job, Report
 from zfse.search.indexes import Indexes
-from zfse.store import schedule
+from zfse.store import gauges, schedule
 
 if TYPE_CHECKING:
     from zfse.pipeline.fetching import Fetcher
@@ -148,7 +148,7 @@ class _Outside:
                 f"The disk that holds {self._cache} has only {size(free)} left, so the crawl has stopped. "
                 "Nothing is lost: make room (`zfse compact` may help) and run it again."
             )
-        if (version := schedule.outside_version(self._store)) != self._version:
+        if (version := gauges.outside_version(self._store)) != self._version:
             self._version = version
             fetcher.block(schedule.blocked(self._store))
 

@@ -12,7 +12,7 @@ import uvloop
 from zfse.config import Config
 from zfse.crawl.addresses import read_parked
 from zfse.crawl.crawler import Crawler
-from zfse.crawl.visit import Result
+from zfse.crawl.visit import Result, Visit
 from zfse.model import Fetch
 from zfse.names import home_key, page_key
 from zfse.pipeline.judge import Judge
@@ -69,6 +69,21 @@ class LocalFetcher:
         self._outstanding += len(jobs)
         self.crawler.submit(jobs)
 
+    def hand_over(self, route: Callable[[Visit], None]) -> None:
+        """From now on, a visit that has found its next address leaves for `route`, unless it is there already."""
+
+        def leave(visit: Visit) -> None:
+            route(visit)
+            self._count_one_done()
+
+        self.crawler.route = leave
+
+    def resume(self, visits: Sequence[Visit]) -> None:
+        """Take on visits that were handed over, here or elsewhere."""
+        self._outstanding += len(visits)
+        for visit in visits:
+            self.crawler.admit(visit)
+
     def block(self, sites: frozenset[str]) -> None:
         self.crawler.blocked = sites
 
@@ -118,6 +133,9 @@ class LocalFetcher:
             self._reports.append(Report(job, self._judge.capture(job.domain, result, home=home), crawl_delay))
         else:
             self._reports.append(Report(job, result, crawl_delay))
+        self._count_one_done()
+
+    def _count_one_done(self) -> None:
         self._outstanding -= 1
         if not self._outstanding:
             self._loop.stop()

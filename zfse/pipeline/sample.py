@@ -14,7 +14,7 @@ from zfse.pipeline.session import Session
 from zfse.progress import Stage, duration, size
 from zfse.reports import Capture
 from zfse.search.indexes import Indexes
-from zfse.store import schedule
+from zfse.store import gauges, schedule
 
 _Z = 1.96  # for 95% confidence
 _FAILURE_BYTES = 150  # its outcome and detail in the site's row
@@ -95,4 +95,4 @@ def crawl_sample(session: Session, count: int) -> Forecast:
 
 def _disk_in_use(session: Session) -> int:
     files = [session.config.paths.store, *session.config.paths.indexes.glob("*.db")]
-    return sum(map(schedule.bytes_in_use, files))
+    return sum(map(gauges.bytes_in_use, files))

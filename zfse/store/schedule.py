@@ -2,13 +2,12 @@
 
 import time
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from zfse.outcomes import Outcome
 from zfse.reports import Job
 from zfse.store import sites
-from zfse.store.connection import Database, Store
+from zfse.store.connection import Store
 
 DAY = 86_400
 AT_ONCE = 1  # the time of next visit for sites that were brought forward; they follow those never visited
@@ -57,17 +56,6 @@ def sample_jobs(store: Store, count: int) -> list[Job]:
 
 def blocked(store: Store) -> frozenset[str]:
     return frozenset(name for name, marks in sites.marks(store).items() if marks & sites.Mark.BLOCKED.value)
-
-
-def outside_version(store: Store) -> int:
-    """A number that changes whenever another connection writes."""
-    return int(store.value("PRAGMA data_version"))
-
-
-def bytes_in_use(file: Path) -> int:
-    """The size of a database's contents, which its file and its log only hint at."""
-    with Database(file) as db:
-        return int((db.value("PRAGMA page_count") - db.value("PRAGMA freelist_count")) * db.value("PRAGMA page_size"))
 
 
 def count_waiting(store: Store) -> int:
