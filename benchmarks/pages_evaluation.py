@@ -21,6 +21,7 @@ from measure import report
 
 from zfse import Workspace
 from zfse.model import Fetch
+from zfse.names import host_of, without_www
 from zfse.pages.warc import write_warc
 
 JUNK = {"parked", "default_page", "placeholder", "error_page"}
@@ -34,7 +35,11 @@ def held_out(entry):
 
 
 def manifest(folder):
-    return [json.loads(line) for line in (folder / "manifest.jsonl").read_text().splitlines()]
+    entries = [json.loads(line) for line in (folder / "manifest.jsonl").read_text().splitlines()]
+    for entry in entries:
+        host = host_of(entry.get("url") or "") or entry.get("domain") or f"{entry['id']}.example"
+        entry["domain"] = without_www(host)
+    return entries
 
 
 def fetch_of(folder, entry):
@@ -63,8 +68,6 @@ def judge(folder, entries):
     """Note each page's verdicts under both presets. exclude.txt is emptied, so that only the page itself counts."""
     with tempfile.TemporaryDirectory() as work:
         workspace, archive = Workspace.init(work), Path(work, "pages.warc")
-        for entry in entries:
-            entry["domain"] = entry["domain"].removeprefix("www.")
         with archive.open("wb") as out:
             write_warc(
                 ((e["domain"], e.get("is_home", True), fetch_of(folder, e)) for e in entries), out, compress=False

@@ -19,7 +19,7 @@ class Domain(Struct, gc=False):
     signed: bool = False
     root: bool = False  # the user chose it as a root of the spider
     unblocked: bool = False  # the user overrode the filters' verdicts
-    fields: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies empty defaults)
+    fields: dict[str, Any] = {}
 
 
 class Fetch(Struct, gc=False):
@@ -58,7 +58,7 @@ class Facts(Struct, kw_only=True, omit_defaults=True):
     nosnippet: bool = False
     canonical: str = ""  # its rel=canonical, if that is on the same site
     linked_sites: tuple[str, ...] = ()  # other sites, without nofollow links
-    fields: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies empty defaults)
+    fields: dict[str, Any] = {}
 
 
 class Page(Facts, kw_only=True, dict=True):
@@ -72,7 +72,7 @@ class Page(Facts, kw_only=True, dict=True):
     text: str
     links: list[Link]
     noindex: bool = False
-    clues: dict[str, str] = {}  # noqa: RUF012 (what rule files look at, by place)
+    clues: dict[str, str] = {}  # what rule files look at, by place
     parse: Callable[[], "LexborHTMLParser"]
 
     @cached_property

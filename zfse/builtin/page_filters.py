@@ -19,14 +19,13 @@ class JunkFilter:
     def __init__(self, *, keep: tuple[str, ...] = (), rules: Path = Path("rules")) -> None:
         from zfse.pages.rules import Rules
 
-        self._rules = Rules("junk", rules)
+        self._rules = Rules(rules, "junk")
         self._keep = _known(keep, self._rules.names, "builtin.junk_filter", "kind of junk")
 
     def __call__(self, page: Page) -> bool:
-        for outcome, findings in self._rules.matches(page.clues, len(page.text)).items():
+        for outcome, evidence in self._rules.verdicts(page).items():
             if outcome not in self._keep:
-                evidence = [str(finding) for finding in findings if finding.rule.weight > 0]
-                raise Rejected(outcome, " and ".join(evidence[:3]))
+                raise Rejected(outcome, evidence)
         return True
 
 
@@ -42,7 +41,7 @@ class TraitFilter:
     ) -> None:
         from zfse.pages.rules import Rules
 
-        self._rules = Rules("trait", rules)
+        self._rules = Rules(rules, "trait")
         self._drop = _known(drop, self._rules.names, "builtin.trait_filter", "trait")
         self._generators = {name.strip().lower() for name in generators}
 
@@ -51,9 +50,7 @@ class TraitFilter:
             return True
         for trait in self._drop:
             if trait in page.traits:
-                findings = self._rules.matches(page.clues, len(page.text)).get(trait, [])
-                evidence = [str(finding) for finding in findings if finding.rule.weight > 0]
-                raise Rejected(trait, " and ".join(evidence[:3]))
+                raise Rejected(trait, self._rules.verdicts(page).get(trait, ""))
         if page.generator in self._generators:
             raise Rejected(Outcome.SITE_BUILDER, f"made with {page.generator}")
         return True

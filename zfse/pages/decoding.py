@@ -1,5 +1,7 @@
 """A page's bytes as text."""
 
+from codecs import BOM_UTF8
+
 from w3lib.encoding import html_to_unicode
 
 from zfse.model import Fetch
@@ -8,8 +10,9 @@ from zfse.model import Fetch
 def decoded(fetch: Fetch) -> tuple[str, bytes]:
     """The page as a browser decodes it, and the same in UTF-8 for the parser."""
     content_type = next((value for name, value in reversed(fetch.headers) if name == "content-type"), None)
-    source = html_to_unicode(content_type, fetch.body, url=fetch.url)[1]
-    return source, source.encode()
+    encoding, source = html_to_unicode(content_type, fetch.body, url=fetch.url)
+    as_it_came = encoding == "utf-8" and not fetch.body.startswith(BOM_UTF8)
+    return source, fetch.body if as_it_came else source.encode()
 
 
 def is_html(content_type: str, body: bytes) -> bool:

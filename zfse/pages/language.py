@@ -6,7 +6,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-SAMPLE = 250  # characters
+SAMPLE = 160  # characters
 
 _TAG = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
 _SPELLINGS = {"nb": "no", "nn": "no", "iw": "he", "in": "id", "jp": "ja", "cn": "zh", "cz": "cs", "ua": "uk"}
@@ -21,9 +21,8 @@ def language_code(tag: str) -> str:
     return _SPELLINGS.get(match[1], match[1]) if match else ""
 
 
-def language_of(sample: str, declared: str) -> str:
-    size = len(sample.encode())
-    if size < (80 if declared else 12) or (declared == "en" and " the " in sample and sample.isascii()):
+def language_of(sample: str, declared: str, text: str) -> str:
+    if len(sample.encode()) < (80 if declared else 12) or (declared == "en" and _is_plainly_english(text)):
         return declared
     # The model takes shouting for other languages.
     (label,), (confidence,) = _identifier()(sample.lower())
@@ -32,6 +31,12 @@ def language_of(sample: str, declared: str) -> str:
         return found if confidence >= 0.4 else ""
     plainly_wrong = confidence >= 0.8 and not any({found, declared} <= kin for kin in _KIN)
     return found if plainly_wrong else declared
+
+
+def _is_plainly_english(text: str) -> bool:
+    """Spares most pages the model, which costs as much as finding their text."""
+    opening = text[:1_000]
+    return opening.count(" the ") + opening.count(" and ") + opening.count(" your ") >= 3
 
 
 @cache

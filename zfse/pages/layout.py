@@ -1,8 +1,10 @@
 """Tells a page's main content from its menus, banners and footers."""
 
 import re
+from collections import defaultdict
 from functools import lru_cache
 
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 from selectolax.lexbor import LexborNode
 
 from zfse.pages.outline import Outline, ancestors
@@ -12,53 +14,68 @@ _ROLES = {"main": _MAIN, "contentinfo": _FOOTER} | dict.fromkeys(
     ["navigation", "menu", "menubar", "complementary", "dialog", "alertdialog", "search"], _MENU
 )
 _MAIN_IDS = {"main", "content", "main-content", "maincontent"}
-_FOOTER_NAME = re.compile(r"(?:^| )(?:(?:site|page|main|global)[-_]?)?(?:footer|colophon|copyright)")
+_FOOTER_NAME = re.compile(r"(?:(?:site|page|main|global)[-_]?)?(?:footer|colophon|copyright)")
 _MENU_NAME = re.compile(
-    r"cookie[-_]?(?:ba|no|law|con|pop|mes|dia|wr|pol|war|al|box|bot)|consent|gdpr|onetrust|cc-window"
-    r"|(?:^| )(?:(?:site|main|top|mobile|primary|sub)[-_]?)?(?:cookies?|nav|navbar|navigation|menu|sidebar"
-    r"|breadcrumbs?|modal|popup)(?: |$)"
+    r"(?:(?:site|main|top|mobile|primary|sub)[-_]?)?(?:nav|navbar|navigation|menu|sidebar|breadcrumbs?|modal|popup)"
+    r"|cookies?|onetrust.*|cc-window"
 )
+_COOKIE_NAME = re.compile(r"cookies?[-_]?(?:ba|no|law|con|pop|mes|dia|wr|pol|war|al|box|bot|mod|hin|inf)")
 _NUMBERED = re.compile(r"\s*#?\d\d?[.):] ")
-_MAX_NAME = 200
+_MAX_NAME, _MAX_NAMES = 200, 50_000
+
+
+# These spare nearly all names the far dearer patterns.
+_HINTS = "footer colophon copyright cookie consent gdpr onetrust cc-window nav menu sidebar breadcrumb modal popup"
+_find_hints = BytesAhoCorasick(_HINTS.encode().split(), implementation=Implementation.DFA).find_matches_as_indexes
 
 
 class Layout:
     def __init__(self, root: LexborNode, outline: Outline) -> None:
         self.has_article, self.dates = bool(outline["articles"]), len(outline["times"])
         self.numbered_headings = sum([bool(_NUMBERED.match(node.text_lexbor())) for node in outline["h2"][:10]])
-        self.names = list(root.attributes)  # and the boxes' classes and ids
         self.item_types: list[str] = []
-        parts: dict[str, list[LexborNode]] = {
-            _MAIN: outline["main"],
-            _MENU: outline["menus"],
-            _FOOTER: outline["footers"],
-        }
-        for box in (root, *outline["articles"], *outline["boxes"]):
-            if attributes := box.attributes:
-                name = attributes.pop("class", None)
-                part = self._marked_as(attributes) if attributes else None
-                if name:
-                    self.names.append(name := name[:_MAX_NAME])
-                    part = part or _named(name)
-                if part:
-                    parts[part].append(box)
-        self.main = parts[_MAIN][0] if parts[_MAIN] else None
-        # Themes put names such as "menu" on wrappers of the whole page too.
-        content = [*outline["h1"][:1], *parts[_MAIN][:1]]
-        wrappers = {box.mem_id for node in content for box in (node, *ancestors(node))}
-        self.menus, self.footers = (
-            [box for box in parts[part] if box.mem_id not in wrappers and box.tag not in ("html", "body")]
-            for part in (_MENU, _FOOTER)
-        )
+        self._parts = {_MAIN: outline["main"], _MENU: outline["menus"], _FOOTER: outline["footers"]}
+        self._named: dict[str, list[LexborNode]] = defaultdict(list)  # by class and by id
+        for box in (*outline["articles"], *outline["boxes"]):
+            attributes = box.attributes
+            if name := attributes.pop("class", None):
+                self._named[name].append(box)
+            if attributes:
+                self._sort_by_attributes(box, attributes)
+        fields = [node.attrs.get("name") or "" for node in outline["inputs"][:5]]
+        self.names = "\n".join([*root.attributes, *fields, *self._named])[:_MAX_NAMES]
+        self._sort_by_names()
 
-    def _marked_as(self, attributes: dict[str, str | None]) -> str | None:
-        part = _MENU if "hidden" in attributes else _ROLES.get(attributes.get("role") or "")
-        if item_type := attributes.get("itemtype"):
-            self.item_types.append(item_type.rpartition("/")[2])
+        self.main = self._parts[_MAIN][0] if self._parts[_MAIN] else None
+        self.menus, self.footers = self._parts[_MENU], self._parts[_FOOTER]
+        if self.menus or self.footers:
+            # Themes put names such as "menu" on wrappers of the whole page too.
+            content = [*outline["h1"][:1], *self._parts[_MAIN][:1], *outline["boxes"][:1]]
+            wrappers = {box.mem_id for node in content for box in (node, *ancestors(node))}
+            self.menus = [box for box in self.menus if box.mem_id not in wrappers]
+            self.footers = [box for box in self.footers if box.mem_id not in wrappers]
+
+    def _sort_by_attributes(self, box: LexborNode, attributes: dict[str, str | None]) -> None:
         if name := attributes.get("id"):
-            self.names.append(name := name[:_MAX_NAME])
-            return part or (_MAIN if name in _MAIN_IDS else _named(name))
-        return part
+            self._named[name].append(box)
+            if name in _MAIN_IDS:
+                self._parts[_MAIN].append(box)
+        if "hidden" in attributes:
+            self._parts[_MENU].append(box)
+        elif "role" in attributes and (part := _ROLES.get(attributes["role"] or "")):
+            self._parts[part].append(box)
+        if "itemtype" in attributes:
+            self.item_types.append((attributes["itemtype"] or "").rpartition("/")[2])
+
+    def _sort_by_names(self) -> None:
+        lines = "\0".join(self._named).encode()[:_MAX_NAMES]
+        done = 0
+        for _, start, end in _find_hints(lines.lower()):
+            if start >= done:
+                done = after if (after := lines.find(b"\0", end)) > 0 else len(lines)
+                name = lines[lines.rfind(b"\0", 0, start) + 1 : done].decode(errors="replace")
+                if part := _part_named(name[:_MAX_NAME]):
+                    self._parts[part] += self._named[name]
 
     def in_footers(self) -> set[int]:
         """The `mem_id` of each element that stands in a footer."""
@@ -69,13 +86,15 @@ class Layout:
         return inside
 
 
-@lru_cache(maxsize=4_096)
-def _named(name: str) -> str | None:
-    name = name.lower()
-    # The plain searches spare nearly all names the far dearer patterns.
-    if ("foot" in name or "colo" in name or "copy" in name) and _FOOTER_NAME.search(name):
-        return _FOOTER
-    return _MENU if _MENU_HINT.search(name) and _MENU_NAME.search(name) else None
+@lru_cache(maxsize=2_048)
+def _part_named(name: str) -> str | None:
+    for word in name.lower().split():
+        if _FOOTER_NAME.match(word):
+            return _FOOTER
+        if _MENU_NAME.fullmatch(word) or _is_banner(word):
+            return _MENU
+    return None
 
 
-_MENU_HINT = re.compile("cookie|consent|gdpr|onetrust|cc-window|nav|menu|sidebar|breadcrumb|modal|popup")
+def _is_banner(word: str) -> bool:
+    return "consent" in word or "gdpr" in word or ("cookie" in word and bool(_COOKIE_NAME.search(word)))

@@ -12,7 +12,7 @@ from zfse.pages.text import clean
 MAX_LINKS = 500
 _MAX_ANCHORS = 3_000
 _MAX_URL = 2_000
-_MAX_LABEL = 100
+_MAX_LABEL, _LABEL_READ = 100, 500
 
 # Most links are already spelled as a URL parser would leave them, and this is ten times quicker than asking one.
 _PLAIN = re.compile(
@@ -37,45 +37,52 @@ class Links:
     """Each target once, in the order of the page."""
 
     def __init__(self, anchors: list[LexborNode], base: str, in_footers: set[int], *, nofollow: bool) -> None:
-        self.written: list[str] = []  # each href as it stands, mailto: and the like included
-        self.labels: list[str] = []
-        self._by_url: dict[str, Link] = {}
-        origin = "/".join(base.split("/", 3)[:3])
-        for anchor in anchors[:_MAX_ANCHORS]:
-            attribute = anchor.attrs.get
-            href = attribute("href")
-            if not href or len(href) > _MAX_URL:
+        self._base, self._origin = base, "/".join(base.split("/", 3)[:3])
+        self.written: dict[str, Link | None] = {}  # by each href as it stands, mailto: and the like included
+        self.labels = _labels(anchors := anchors[:_MAX_ANCHORS])
+        by_url: dict[str, Link] = {}
+        for anchor, label in zip(anchors, self.labels, strict=True):
+            attributes = anchor.attrs
+            if not (href := attributes.get("href")) or len(href) > _MAX_URL:
                 continue
-            label = _label(anchor)
-            self.written.append(href)
-            self.labels.append(label)
-            if plain := _PLAIN.match(href):
-                host, rest = plain.groups()
-                url: str | None = (host or origin) + (rest if rest[:1] == "/" else f"/{rest}")
+            if href in self.written:
+                link = self.written[href]
             else:
-                url = None if href.startswith(_NOT_PAGES) else absolute(base, href)
-            if not url:
-                continue
-            rel = attribute("rel")
-            link = Link(url, label, nofollow or bool(rel and _UNENDORSED.search(rel)), anchor.mem_id in in_footers)
-            if (first := self._by_url.setdefault(url, link)) is not link:
-                first.text = first.text or label
-                first.nofollow &= link.nofollow
-                first.boilerplate &= link.boilerplate
-        self.distinct = list(self._by_url.values())[:MAX_LINKS]
-        self._own = f"{origin}/"
+                url = self._resolve(href)
+                link = self.written[href] = by_url.setdefault(url, Link(url, "", True, True)) if url else None
+            if link:
+                if not link.text:
+                    link.text = label[:_MAX_LABEL] or _described(anchor)
+                if link.nofollow and not nofollow:
+                    link.nofollow = "rel" in attributes and bool(_UNENDORSED.search(attributes["rel"] or ""))
+                if link.boilerplate:
+                    link.boilerplate = anchor.mem_id in in_footers
+        self.distinct = list(by_url.values())[:MAX_LINKS]
+
+    def _resolve(self, href: str) -> str | None:
+        if plain := _PLAIN.match(href):
+            origin, rest = plain.groups()
+            return (origin or self._origin) + (rest if rest[:1] == "/" else f"/{rest}")
+        return None if href.startswith(_NOT_PAGES) else absolute(self._base, href)
 
     def other_sites(self, site: str) -> tuple[str, ...]:
         """The sites that the page endorses."""
-        own = self._own if is_within(host_of(self._own), site) else "#"
-        origins = {k.url[: k.url.find("/", 8)] for k in self.distinct if not (k.nofollow or k.url.startswith(own))}
+        origins = {link.url[: link.url.find("/", 8)] for link in self.distinct if not link.nofollow}
         return tuple(sorted({site_of(host) for host in map(host_of, origins) if not is_within(host, site)}))
 
 
-def _label(anchor: LexborNode) -> str:
-    if label := clean(anchor.text(separator=" ")[: 10 * _MAX_LABEL]):
-        return label[:_MAX_LABEL]
-    described = anchor.attrs.get("aria-label") or anchor.attrs.get("title") or anchor.attrs.get("alt")
-    if not described:
-        described = next((child.attrs.get("alt") for child in anchor.iter() if child.tag == "img"), None)
-    return clean(described[:_MAX_LABEL]) if described else ""
+def _labels(anchors: list[LexborNode]) -> list[str]:
+    labels = [" ".join(anchor.text(True, " ", False, True)[:_LABEL_READ].split()) for anchor in anchors]
+    return labels if "".join(labels).isprintable() else list(map(clean, labels))
+
+
+def _described(anchor: LexborNode) -> str:
+    """What stands in for the text of a link that is a picture."""
+    attribute = anchor.attrs.get
+    text = attribute("aria-label") or attribute("title") or attribute("alt")
+    if not text:
+        for child in anchor.iter():
+            if child.tag == "img":
+                text = child.attrs.get("alt")
+                break
+    return clean(text[:_MAX_LABEL]) if text else ""

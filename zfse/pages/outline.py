@@ -10,6 +10,7 @@ _PARTS = {
     "script": "script",
     "style": "style",
     "embeds": "iframe frame embed form",
+    "inputs": "input",
     "unseen": "svg canvas audio video datalist noembed noframes rp rt",
     "noscript": "noscript",
     "anchors": "a area",

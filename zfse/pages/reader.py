@@ -59,7 +59,7 @@ class PageReader:
             description=description,
             summary="" if description else shared or text.paragraph or shortened(whole, MAX_SUMMARY),
             text=whole,
-            lang=language_of(sample, declared),
+            lang=language_of(sample, declared, whole),
             declared_lang=declared,
             links=links.distinct,
             linked_sites=links.other_sites(domain.name),

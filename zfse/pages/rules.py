@@ -1,8 +1,11 @@
 """Rule files, and matching all of their phrases against a page at once."""
 
+import re
 from collections import defaultdict
+from operator import itemgetter
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
+from unicodedata import normalize
 
 import tomli
 from ahocorasick_rs import BytesAhoCorasick, Implementation
@@ -12,6 +15,9 @@ from zfse.config.loader import settings
 from zfse.config.steps import files_in
 from zfse.errors import ConfigError, did_you_mean
 from zfse.files import read_text
+from zfse.model import Page
+from zfse.outcomes import Outcome
+from zfse.pages.signs import SIGNS
 
 BUILT_IN = Path(__file__).with_name("rules")
 KINDS = ("junk", "trait", "generator")
@@ -41,75 +47,95 @@ class Rule(Struct, frozen=True, kw_only=True):
     text: Phrases = ()
 
     def __post_init__(self) -> None:
-        if not (self.name.isascii() and self.name.replace(".", "_").isidentifier() and self.name[0].islower()):
+        if not (self.name.isascii() and self.name.replace(".", "_").isidentifier() and self.name.islower()):
             raise ValueError('it needs a name in lower-case letters, digits and "_", such as name = "web_comic"')
+        for sign in self.signs:
+            if sign not in SIGNS and not sign.startswith("generator="):
+                raise ValueError(f'there is no sign "{sign}".{did_you_mean(sign, SIGNS)}'.removesuffix("."))
+        if self.name in (Outcome.INDEXED, Outcome.PENDING, Outcome.BLOCKED, Outcome.LAPSED):
+            raise ValueError(f'zfse uses "{self.name}" itself, so choose another name')
         if not any(getattr(self, place) for place in PLACES):
             raise ValueError(f"it needs phrases under one of {', '.join(PLACES)}")
 
 
 PLACES = tuple(name for name, kind in Rule.__annotations__.items() if kind is Phrases)
 _PROSE = ("headings", "labels", "text")
-_QUOTES = tuple(f"{quote}{word}".encode() for quote in " \"| '|“|‘|„|«|« |「".split("|") for word in ("", "this "))
+_QUOTES = tuple(f"{mark}{word}".encode() for mark in (' "', " '", "« ", *"“‘„«「") for word in ("", "this "))
+_ACCENTS, _STROKED = re.compile("[\u0300-\u036f]"), str.maketrans("łıđ", "lid")
 
 
 class Finding(NamedTuple):
+    number: int  # of its rule
+    kind: str
     rule: Rule
     place: str
     phrase: str
 
-    def __str__(self) -> str:
-        return f'"{self.phrase}" in its {self.place}'
-
 
 class Rules:
-    """The rules of one kind: the workspace's, then the built-in ones."""
+    """The workspace's rules, then the built-in ones."""
 
-    def __init__(self, kind: str, folder: Path) -> None:
-        files = [
-            *(file for file in files_in(folder) if file.suffix.lower() == ".toml"),
-            *sorted(BUILT_IN.glob(f"{kind}*")),
+    def __init__(self, folder: Path, *kinds: str) -> None:
+        own = [file for file in files_in(folder) if file.suffix.lower() == ".toml"]
+        rules = [
+            (kind, rule)
+            for kind in kinds
+            for file in (*own, *sorted(BUILT_IN.glob(f"{kind}*")))
+            for rule in _read(file, kind)
         ]
-        self._rules = [rule for file in files for rule in _read(file, kind)]
-        self.names = list(dict.fromkeys(rule.name for rule in self._rules))
-        self._max_text = max(rule.max_text for rule in self._rules)
-        self._searches = []
+        self.names = list(dict.fromkeys(rule.name for _, rule in rules))
+        self._kind, self._searches = kinds[0], {}
         for place in PLACES:
-            owners: dict[bytes, list[tuple[int, Finding]]] = defaultdict(list)
-            for number, rule in enumerate(self._rules):
-                for phrase in getattr(rule, place):
-                    owners[_needle(place, phrase)].append((number, Finding(rule, place, phrase)))
-            if owners:
+            findings: dict[bytes, list[Finding]] = defaultdict(list)
+            for number, (kind, rule) in enumerate(rules):
+                needles = {needle: phrase for phrase in getattr(rule, place) for needle in _needles(place, phrase)}
+                for needle, phrase in needles.items():
+                    findings[needle].append(Finding(number, kind, rule, place, phrase))
+            if findings:
                 # The quickest automaton is too large for the many scripts of prose.
                 how = Implementation.ContiguousNFA if place in _PROSE else Implementation.DFA
-                search = BytesAhoCorasick(list(owners), implementation=how).find_matches_as_indexes
-                reach = max(finding.rule.max_text for found in owners.values() for _, finding in found)
-                self._searches.append((place, reach, search, list(owners.values())))
+                search = BytesAhoCorasick(list(findings), implementation=how).find_matches_as_indexes
+                reach = max(finding.rule.max_text for found in findings.values() for finding in found)
+                self._searches[place] = reach, search, list(findings.values())
 
-    def findings(self, clues: dict[str, str], text_length: int) -> dict[str, list[Finding]]:
-        """The evidence for each name, in the order of the rules."""
-        by_name: dict[str, list[Finding]] = {}
-        if text_length > self._max_text:
-            return by_name
-        found: list[tuple[int, Finding]] = []
-        for place, reach, search, owners in self._searches:
+    def find(self, clues: dict[str, str], text_length: int) -> list[Finding]:
+        """The phrases that stand in a page's clues."""
+        found: list[Finding] = []
+        for place, (reach, search, findings) in self._searches.items():
             if text_length <= reach and (clue := clues.get(place)):
                 lines = b"\n%b\n" % _folded(place, clue)
                 if matches := search(lines, True):
                     if place == "text":  # A page that quotes a phrase is about it.
                         matches = [match for match in matches if not lines.endswith(_QUOTES, 0, match[1])]
                     for needle in {match[0] for match in matches}:
-                        found += owners[needle]
-        counted: dict[int, int] = {}
-        for number, finding in sorted(found, key=lambda hit: hit[0]):
-            counted[number] = count = counted.get(number, 0) + 1
-            if count <= finding.rule.at_most and text_length <= finding.rule.max_text:
-                by_name.setdefault(finding.rule.name, []).append(finding)
-        return by_name
+                        found += findings[needle]
+        return [finding for finding in found if text_length <= finding.rule.max_text]
 
-    def matches(self, clues: dict[str, str], text_length: int) -> dict[str, list[Finding]]:
-        """The names whose evidence is enough."""
-        findings = self.findings(clues, text_length).items()
-        return {name: found for name, found in findings if sum([finding.rule.weight for finding in found]) > 0.999}
+    def verdicts(self, page: Page) -> dict[str, str]:
+        """The names that a page gets from the first kind of rules, each with its weightiest evidence in words."""
+        if not (findings := self.find(page.clues, len(page.text))):
+            return {}
+        return {name: _explain(evidence) for name, evidence in weigh(findings, self._kind).items()}
+
+
+def weigh(findings: list[Finding], kind: str) -> dict[str, list[Finding]]:
+    """The names whose evidence adds up to 1, with that evidence, in the order of the rules."""
+    evidence: dict[str, list[Finding]] = defaultdict(list)
+    scores: dict[str, float] = defaultdict(float)
+    number = counted = -1
+    for finding in sorted(findings, key=itemgetter(0)):
+        if finding.kind == kind:
+            rule, counted = finding.rule, counted + 1 if finding.number == number else 0
+            number = finding.number
+            if counted < rule.at_most:
+                evidence[rule.name].append(finding)
+                scores[rule.name] += rule.weight
+    return {name: found for name, found in evidence.items() if scores[name] > 0.999}
+
+
+def _explain(evidence: list[Finding]) -> str:
+    weightiest = sorted(evidence, key=lambda finding: -finding.rule.weight)[:3]
+    return " and ".join(f'"{f.phrase.strip("^$ ")}" in its {f.place}' for f in weightiest if f.rule.weight > 0)
 
 
 def _folded(place: str, text: str) -> bytes:
@@ -119,12 +145,17 @@ def _folded(place: str, text: str) -> bytes:
     return text.encode(errors="replace").lower()
 
 
-def _needle(place: str, phrase: str) -> bytes:
-    """`^` and `$` tie a phrase to the start and the end of a line."""
+def _needles(place: str, phrase: str) -> set[bytes]:
+    """`^` and `$` tie a phrase to the start and the end of a line. People often leave accents out."""
+    if place == "signs":
+        phrase = f"^{phrase}$"
     if len(phrase) > 1:
         phrase = "\n" + phrase[1:] if phrase[0] == "^" else phrase
         phrase = phrase[:-1] + "\n" if phrase[-1] == "$" else phrase
-    return _folded(place, phrase)
+    if phrase.isascii():
+        return {_folded(place, phrase)}
+    plain = _ACCENTS.sub("", normalize("NFD", phrase)).translate(_STROKED)
+    return {_folded(place, phrase), _folded(place, plain if plain.isascii() else phrase)}
 
 
 def _read(file: Path, kind: str) -> list[Rule]:

@@ -1,6 +1,7 @@
 """A page's text as a reader sees it, with the main content first."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -42,7 +43,7 @@ def shortened(text: str, length: int) -> str:
 
 
 def text_of(node: LexborNode, length: int = MAX_TEXT) -> str:
-    return shortened(clean(node.text(separator=" ", skip_empty=True)[: 20 * length]), length)
+    return shortened(clean(node.text(separator=" ", skip_empty=True)[: 4 * length + 500]), length)
 
 
 def remove_unseen(outline: Outline) -> None:
@@ -59,7 +60,7 @@ def take_text(root: LexborNode, outline: Outline, layout: Layout) -> Text:
     _join_words(root, outline)
     for node in (*layout.menus, *layout.footers, *outline["noscript"]):
         node.decompose(False)
-    paragraph = _first_paragraph(layout.main or root) if outline["paragraphs"] else ""
+    paragraph = _first_paragraph(layout.main or root, outline["paragraphs"][0].tag_id) if outline["paragraphs"] else ""
     content = [root]
     if layout.main and layout.main.tag != "html":
         layout.main.decompose(False)
@@ -89,8 +90,8 @@ def _join_words(root: LexborNode, outline: Outline) -> None:
     root.merge_text_nodes()
 
 
-def _first_paragraph(content: LexborNode) -> str:
-    for node in content.css("p")[:_PARAGRAPHS_TRIED]:
+def _first_paragraph(content: LexborNode, tag_id: int) -> str:
+    for node in islice((node for node in content.traverse() if node.tag_id == tag_id), _PARAGRAPHS_TRIED):
         text = text_of(node, MAX_SUMMARY)
         if len(text.encode()) >= _PARAGRAPH_BYTES and not _is_notice(text.lower()):
             return text

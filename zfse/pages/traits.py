@@ -4,20 +4,22 @@ import re
 from pathlib import Path
 
 from zfse.model import Page
-from zfse.pages.rules import Rules
+from zfse.pages.rules import Rules, weigh
 
-_PRODUCT = re.compile(r"[a-z][a-z0-9]{1,29}\b")
+_PRODUCT = re.compile(r"(?:(?:powered by|made with|adobe|microsoft|the) )?([a-z][a-z0-9]{1,29})\b")
 
 
 class Traits:
     def __init__(self, folder: Path) -> None:
-        self._generators, self._traits = Rules("generator", folder), Rules("trait", folder)
+        self._rules = Rules(folder, "generator", "trait")
 
     def mark(self, page: Page, claimed_generators: list[str]) -> None:
-        length = len(page.text)
-        page.generator = next(iter(self._generators.matches(page.clues, length)), "")
+        findings = self._rules.find(page.clues, len(page.text))
+        page.generator = next(iter(weigh(findings, "generator")), "")
         if not page.generator and claimed_generators and (product := _PRODUCT.match(claimed_generators[0].lower())):
-            page.generator = product[0]
+            page.generator = product[1]
         if page.generator:
-            page.clues["signs"] += f"\ngenerator={page.generator}"
-        page.traits = tuple(sorted(self._traits.matches(page.clues, length)))
+            sign = f"generator={page.generator}"
+            page.clues["signs"] += f"\n{sign}"
+            findings += self._rules.find({"signs": sign}, len(page.text))
+        page.traits = tuple(sorted(weigh(findings, "trait")))

@@ -4,10 +4,11 @@ import re
 import time
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from functools import partial
 from io import BufferedReader, BytesIO
 from typing import Any, BinaryIO, NamedTuple
 
-from isal import igzip, isal_zlib
+from isal.igzip_lib import DECOMP_GZIP, IgzipDecompressor, IsalError
 from warcio.archiveiterator import WARCIterator
 from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
@@ -56,20 +57,33 @@ class _Inflated:
     """warcio inflates at half the speed, refuses an archive that was gzipped whole, and overlooks a missing end."""
 
     def __init__(self, file: BufferedReader) -> None:
-        self._file = igzip.IGzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        blocks = iter(partial(file.read, _BLOCK), b"")
+        self._blocks = _inflate(blocks) if file.peek(2).startswith(b"\x1f\x8b") else blocks
         self._started = False
 
     def read(self, size: int) -> bytes:
         try:
-            data: bytes = self._file.read1(size)
-        except EOFError:
-            raise DamagedArchive("is cut short") from None
-        except (igzip.BadGzipFile, isal_zlib.error):
+            data = next(filter(None, self._blocks), b"")
+        except IsalError:
             raise DamagedArchive("is damaged") from None
         if not self._started and not data.startswith(b"WARC/"):
             raise DamagedArchive("is not a WARC file" if data else "is empty")
         self._started = True
         return data
+
+
+def _inflate(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Member by member, so that a fault costs none of the records before it."""
+    data = b""
+    while data := data or next(blocks, b""):
+        member = IgzipDecompressor(flag=DECOMP_GZIP)
+        yield member.decompress(data, _BLOCK)
+        while not member.eof:
+            data = b""
+            if member.needs_input and not (data := next(blocks, b"")):
+                raise DamagedArchive("is cut short")
+            yield member.decompress(data, _BLOCK)
+        data = member.unused_data
 
 
 def _record(record: Any, http_parser: Any, limit: int) -> Record | None:

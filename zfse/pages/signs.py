@@ -1,0 +1,66 @@
+"""Evidence that no phrase can give, since it has to be counted or compared."""
+
+import re
+from collections.abc import Callable
+
+from zfse.model import Page
+from zfse.names import unicode_name, without_www
+from zfse.pages.layout import Layout
+
+_COUNTED_LIST = re.compile(
+    r"(?:the |die |les |los |las |os |as |le |i |de )?(?:top[ -]?|топ[ -]?)?(?:[3-9]|[1-9]\d|10[01])\+? (?!"
+    r"(?:years?|days?|months?|weeks?|hours?|minutes?|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\b)"
+)
+_PRICE = re.compile(
+    r"\d(?:(?<=[$€£¥₹₩].)|(?<=[$€£¥₹₩] .)|\d* ?(?:[€₽₺₴₫円元원]|zł|Kč|kr\b|руб|грн|лв|lei\b|Ft\b|TL\b))"
+)
+_STATUS_CODE = re.compile(r"(?<![\w(+-])(?<!\d[ .,])(?:40[134]|50[23])(?![\w)-]|[ .,]\d)")
+_FIRST_PERSON = re.compile(
+    r"\b(?:I(?<!can I)(?<!have I)|[Mm]y|[Ii]ch|[Mm]ein\w*|[Jj]e suis|[Mm]on|[Ss]oy|[Mm]is?|[Mm]eu|[Mm]inha|[Mm]io|[Ii]k|[Mm]ijn|[Яя]|[Мм]ой)\b"
+)
+_DATED_PATH = re.compile(r"/20\d\d[/-]?[01]\d")
+_AMAZON_TAG = re.compile(r"amazon\.[a-z.]{2,6}/.{0,300}[?&]tag=")
+_HEADLINE_WORDS = 6
+_SHORT = 1_200  # characters of text
+
+
+def _is_bare(page: Page) -> bool:
+    return len(page.links) < 12 and sum([page.domain.name in link.url for link in page.links]) <= 3
+
+
+def _shows_only_domain(page: Page) -> bool:
+    if len(page.source) > 500 or page.description or page.scripts:
+        return False
+    return {without_www(page.title.lower()), without_www(page.text.lower())} <= {"", page.domain.name}
+
+
+def _has_many_headlines(page: Page) -> bool:
+    return len(page.links) >= 40 and sum([link.text.count(" ") >= _HEADLINE_WORDS for link in page.links]) >= 20
+
+
+SIGNS: dict[str, Callable[[Page, Layout, dict[str, str]], object]] = {
+    "article": lambda page, layout, clues: layout.has_article,
+    "bare": lambda page, layout, clues: _is_bare(page),
+    "says_nothing": lambda page, layout, clues: not (page.title or page.description or page.summary),
+    "only_domain": lambda page, layout, clues: _shows_only_domain(page),
+    "no_description": lambda page, layout, clues: not page.description,
+    "personal": lambda page, layout, clues: len(page.text) <= _SHORT and _FIRST_PERSON.search(page.text, 0, 400),
+    "status_code": lambda page, layout, clues: (
+        len(page.text) <= _SHORT and _STATUS_CODE.search(f"{page.title} {page.text[:100]}")
+    ),
+    "names_domain": lambda page, layout, clues: unicode_name(page.domain.name) in page.text[:300].lower(),
+    "domain_in_heading": lambda page, layout, clues: unicode_name(page.domain.name) in clues["headings"].lower(),
+    "counted_title": lambda page, layout, clues: _COUNTED_LIST.match(page.title.lower()),
+    "numbered_headings": lambda page, layout, clues: layout.numbered_headings >= 4,
+    "many_scripts": lambda page, layout, clues: page.scripts >= 10 or page.js_bytes > 30_000,
+    "heavy_markup": lambda page, layout, clues: len(page.source) > 70_000,
+    "many_prices": lambda page, layout, clues: len(page.links) >= 15 and len(_PRICE.findall(page.text, 0, 2_000)) >= 4,
+    "many_dates": lambda page, layout, clues: layout.dates >= 4,
+    "dated_links": lambda page, layout, clues: len(_DATED_PATH.findall(clues["links"])) >= 4,
+    "many_headlines": lambda page, layout, clues: _has_many_headlines(page),
+    "amazon_tag": lambda page, layout, clues: _AMAZON_TAG.search(clues["links"]),
+}
+
+
+def signs(page: Page, layout: Layout, clues: dict[str, str]) -> list[str]:
+    return [name for name, shows in SIGNS.items() if shows(page, layout, clues)]
