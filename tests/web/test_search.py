@@ -44,7 +44,7 @@ def test_paging_shows_each_result_once(sample):
 @pytest.mark.parametrize(
     ("query", "chip", "left"),
     [
-        ("tomato", "Deutsch", {"garten.example"}),
+        ("tomato", "German", {"garten.example"}),
         ("kompost OR bookbinding", ".example", {"garten.example"}),
         ("loom", "Small web only", {"anna.test", "meet.test"}),
     ],

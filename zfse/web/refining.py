@@ -31,7 +31,9 @@ def chips(query: str, shown: Sequence[Document], languages: Sequence[str], tlds:
         _choices(query, "lang", language_name, (page.lang for page in shown), languages),
         _choices(query, "tld", lambda tld: f".{unicode_name(tld)}", (p.site.rpartition(".")[2] for p in shown), tlds),
     ]
-    return [group for group in groups if group]
+    # Where nothing is found, a further filter cannot help.
+    useful = ([chip for chip in group if shown or chip.on] for group in groups)
+    return [group for group in useful if group]
 
 
 def _choices(

@@ -9,7 +9,7 @@ export class Layout {
   // Nodes need a `radius`; links are pairs of nodes.
   constructor(nodes, links, width, height) {
     Object.assign(this, { nodes, links, width, height, heat: 1 });
-    this.spacing = Math.min(0.6 * Math.sqrt((width * height) / nodes.length), 130);
+    this.spacing = Math.min(0.6 * Math.sqrt((width * height) / nodes.length), 170);
     nodes.forEach((node, index) => {
       const distance = 0.5 * this.spacing * Math.sqrt(index + 0.5);
       node.x = width / 2 + distance * Math.cos(index * GOLDEN_ANGLE);
@@ -26,7 +26,7 @@ export class Layout {
   step() {
     this.#repel();
     this.#pull();
-    const shape = this.width / this.height;
+    const shape = (this.width / this.height) ** 0.6;
     for (const node of this.nodes.filter((node) => !node.pinned)) {
       // The pull is weaker along the longer side, so that the drawing takes the frame's shape.
       node.vx = FRICTION * (node.vx + ((this.width / 2 - node.x) * this.heat * 0.09) / shape);
