@@ -172,8 +172,10 @@ def main():
     times, peak = measure_zfse(folder, asked)
     show(times, "", 50)
     report("peak memory", peak, "MB", at_most=200)
-    shell = [measure([*ZFSE, "search", query], cwd=folder).seconds for query in asked["middling"][:9]]
-    report("zfse search from the shell: median", statistics.median(shell), "s", at_most=0.3)
+    bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(work / "bytecode")}  # as when installed
+    for kind in ("middling", "filtered"):
+        shell = [measure([*ZFSE, "search", query], cwd=folder, env=bytecode).seconds for query in asked[kind][:9]]
+        report(f"zfse search from the shell, {kind}: median", statistics.median(shell), "s", at_most=0.3)
     if "semantic" in arguments.only:
         few = {kind: asked[kind][:14] for kind in ORDINARY}
         semantic, _ = measure_zfse(with_synthetic_vectors(folder, work / f"{count}-semantic", count), few)

@@ -1,9 +1,10 @@
 """Puts pages with chosen facts into a real store, without the trouble of HTML that would give those facts."""
 
+from contextlib import closing
+
 from benchmarks.search_workspace import store_documents
 from zfse import Document
-from zfse.pipeline.run import update_indexes
-from zfse.pipeline.session import session
+from zfse.search.indexes import Indexes
 
 
 def doc(address, title="", text="", **facts):
@@ -18,9 +19,9 @@ class Shelf:
         self.workspace = workspace
 
     def add(self, *documents):
-        with session(self.workspace.config) as work:
-            store_documents(work.store, documents)
-            update_indexes(work)
+        with self.workspace.store() as store, closing(Indexes(self.workspace.config, store)) as indexes:
+            store_documents(store, documents)
+            indexes.catch_up()
 
     def exact(self, query, limit=100):
         """The addresses of the exact matches, sorted."""

@@ -30,9 +30,9 @@ class KeywordRanker:
     """Prefer or avoid pages that use certain words or phrases: keywords = { "open source" = 2, casino = -5 }."""
 
     def __init__(self, *, keywords: Weights) -> None:
-        from zfse.search.text import Tokeniser
+        from zfse.search.text import tokenise
 
-        self._tokenise = Tokeniser(size=30_000)
+        self._tokenise = tokenise
         self._weights = {self._spaced(keyword): weight for keyword, weight in keywords.items()}
 
     def __call__(self, candidates: Sequence[Candidate], query: Query) -> list[float]:

@@ -2,7 +2,6 @@
 
 import gzip
 import math
-from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,6 +10,7 @@ from zfse.names import unicode_name
 from zfse.search.text import words
 
 _STRAY_LETTER = 13.0  # costs about as much as a rare word
+_LONGEST_WORD = 16
 
 
 def name_words(site: str) -> str:
@@ -29,20 +29,18 @@ def dictionary() -> list[str]:
 
 
 @cache
-def _finder() -> Callable[[str, bool], list[tuple[int, int, int]]]:
-    from ahocorasick_rs import AhoCorasick, Implementation
-
-    return AhoCorasick(
-        dictionary(), store_patterns=False, implementation=Implementation.ContiguousNFA
-    ).find_matches_as_indexes
+def _ranks() -> dict[str, int]:
+    return {word: rank for rank, word in enumerate(dictionary(), 1)}
 
 
 def _split(label: str) -> list[str]:
     """The likeliest words by Zipf's law. Letters that belong to none are left out."""
+    ranks = _ranks()
     best: list[tuple[float, tuple[str, ...]]] = [(0.0, ())]  # for each length of the label's start
-    for rank, start, end in _finder()(label, True):  # in order of their ends
-        while len(best) <= end:
-            best.append((best[-1][0] + _STRAY_LETTER, best[-1][1]))
-        if (cost := best[start][0] + math.log(12 * rank + 12)) < best[end][0]:
-            best[end] = cost, (*best[start][1], label[start:end])
+    for end in range(1, len(label) + 1):
+        least, found = best[-1][0] + _STRAY_LETTER, best[-1][1]
+        for start in range(max(end - _LONGEST_WORD, 0), end - 1):
+            if (word := label[start:end]) in ranks and (cost := best[start][0] + math.log(12 * ranks[word])) < least:
+                least, found = cost, (*best[start][1], word)
+        best.append((least, found))
     return list(best[-1][1])

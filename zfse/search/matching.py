@@ -16,7 +16,6 @@ _OPERATORS = {
     ">=": operator.ge,
     ">": operator.gt,
 }
-_tokenise = text.Tokeniser(size=30_000)
 
 
 def matches(node: Node, document: Document) -> bool:
@@ -53,7 +52,7 @@ class _Reading:
 
     @cached_property
     def _tokens(self) -> list[str]:
-        return [_spaced(_tokenise(field).split()) for field in self._fields]
+        return [_spaced(text.tokenise(field).split()) for field in self._fields]
 
     def _says(self, term: Words) -> bool:
         count = 1 if term.title else None

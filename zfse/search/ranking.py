@@ -14,6 +14,7 @@ from zfse.config import Step
 from zfse.config.registry import blame
 from zfse.errors import ZfseError
 from zfse.model import Document
+from zfse.search import feedback
 from zfse.search.api import Candidate, Query, Result
 from zfse.search.fusion import FIRST_ROUND, Fusion
 
@@ -78,6 +79,7 @@ class Ranking:
     def __init__(self, query: Query, rankers: Rankers, variety: Variety) -> None:
         self._query, self._rankers, self._variety = query, rankers, variety
         self._floor = 1.0
+        self._shown: list[Candidate] = []
 
     def first(self, documents: list[Document], fusion: Fusion) -> Iterator[Result]:
         """Pages that count as the best possible hits, whatever the indexers make of them."""
@@ -88,10 +90,15 @@ class Ranking:
         size = FIRST_ROUND
         while pages := fusion.take(size):
             documents = [document for document in load(pages) if self._variety.wants(document)]
-            while size == FIRST_ROUND and fusion.complete and (count := self._contenders(documents, fusion)):
+            thorough = size == FIRST_ROUND and match == "exact" and fusion.complete
+            while thorough and (count := self._contenders(documents, fusion)):
                 more = fusion.take(min(count, max(len(documents), FIRST_ROUND) * 4))
                 documents += [document for document in load(more) if self._variety.wants(document)]
             shares = fusion.shares([document.id for document in documents])
+            if match == "related":
+                agreed = feedback.agreement(_candidates(documents, fusion, shares), self._shown, self._query)
+                shares = [(name, [(1 - feedback.WEIGHT) * value for value in values]) for name, values in shares]
+                shares.append((feedback.NAME, [feedback.WEIGHT * value for value in agreed]))
             yield from self._results(_candidates(documents, fusion, shares), match, shares)
             size = min(size * 2, _LARGEST_ROUND)
 
@@ -123,6 +130,7 @@ class Ranking:
                 shares: dict[str, float] = {}
                 for name, values in parts:
                     shares[name] = shares.get(name, 0.0) + values[number] * factor
+                self._shown.append(c)
                 self._floor = min(scores[number] * factor, self._floor)
                 yield Result(
                     c.document, c.indexer_score, c.normalized_indexer_score, self._floor, match, shares, self._query

@@ -116,5 +116,8 @@ class Tokeniser:
         return " ".join(found)
 
 
+tokenise = Tokeniser(size=50_000)
+
+
 def tokens(text: str) -> list[str]:
     return [stem(word) for word in words(text)]

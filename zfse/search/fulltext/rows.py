@@ -21,7 +21,7 @@ from zfse.search import facets, text
 from zfse.search.compounds import name_words
 
 # Each column with its weight in BM25.
-COLUMNS = {"name": 2.0, "title": 3.0, "description": 1.5, "anchors": 1.5, "text": 1.0, "copies": 3.0, "tags": 0.0}
+COLUMNS = {"name": 2.0, "title": 3.0, "description": 2.0, "anchors": 1.5, "text": 1.0, "copies": 3.0, "tags": 0.0}
 # The text arrives as tokens, so FTS5 has only to split it at spaces.
 TOKENIZER = "ascii tokenchars '" + re.sub("['\"]", "", punctuation) + "'"
 HEADLINE, HEAD = "^", "~"
