@@ -16,8 +16,8 @@ SYNTAX = [
     *" " * 8,
     *"\0\n\t\ud800\u200b",
 ]
-# Each of these once ended in a traceback.
-FUZZED = ["NOT", "- -", "NOT )", "a OR )", "(AND)", "where:", "ſite:a", "title:-", "a AND OR b"]
+# Corners of the grammar. Fuzzing found the last: Unicode case folding took it for a filter.
+FUZZED = ["NOT", "- -", "NOT )", "a OR )", "(AND)", "where:", "ſite:a", "title:-", "a AND OR b", "lınks:a"]
 
 
 def test_what_people_paste_finds_what_they_meant(shelf):

@@ -24,7 +24,7 @@ _GRAMMAR = rf"""
         | WHERE | FILTER | PHRASE | WORD
 
     WHERE.3: /where:\s*(?:{_QUOTED}|[\w.-]*\s*[<>=!≠≤≥]+\s*(?:[\d.]+\s+[km]i?b\b|'[^']*'|{_VALUE})|{_BARE}*)/i
-    FILTER.2: /(?:{"|".join(FILTERS)}):(?!:)(?:\s+(?=[\w-]+(?:\.\w|:\/\/)))?{_VALUE}/i
+    FILTER.2: /(?a:{"|".join(FILTERS)}):(?!:)(?:\s+(?=[\w-]+(?:\.\w|:\/\/)))?{_VALUE}/i
     _TITLE.2: /(?:in)?title:(?!:)/i
     _AND.2: /(?:AND|&&)(?!{_BARE})/
     _OR.2: /(?:OR|\|\|?)(?!{_BARE})/

@@ -22,6 +22,7 @@ from zfse.search.tree import Compare, Filter, Node, Not, Or, Words, all_of, any_
 from zfse.store import Store, documents
 
 _PAGES_PER_SITE = 2
+_MOST_NAMED = 3  # a plain word is the name of a site in every TLD
 _MOST_LOOSE_HITS = 100_000  # read from an indexer that is not exact, in case its iterator has no end
 _AGES = [3_600 * 4**power for power in range(8)]  # an hour to two years
 
@@ -49,7 +50,8 @@ class Search:
             return
         fusion, load = self._fused(query.root, query.root, loose_hits=not any(i.exact for i in self._indexes))
         if named := [page for page in self._named() if matches(self._conditions, page)]:
-            yield from ranking.first(named, fusion)
+            named.sort(key=lambda page: (page.pagerank, fusion.raw(page.id)), reverse=True)
+            yield from ranking.first(named[:_MOST_NAMED], fusion)
         yield from ranking.rounds(fusion, load, "exact")
         if self._plain and not exact:
             relaxed = all_of([any_of(_alternatives(self._plain)), self._conditions])

@@ -1,7 +1,9 @@
 """Picks the passage of a page that shows best why it was found."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 
 from zfse.model import Document
 from zfse.search import text
@@ -9,7 +11,7 @@ from zfse.search.tree import Query, Words
 
 _LENGTH = 200
 _LEAD = 50  # characters before the first highlight
-_MOST_SPANS = 40  # of one term
+_MOST_SPANS, _MOST_TRIES = 20, 500  # for one term
 
 Span = tuple[int, int, int]  # where a term starts and ends, and which term it is
 
@@ -50,19 +52,21 @@ def _passage(source: str, terms: list[Words]) -> tuple[int, list[Span]]:
 
 
 def _spans(source: str, terms: list[Words]) -> list[Span]:
-    spans = []
+    spans: list[Span] = []
     folded = text.folded_in_place(source)
     for number, term in enumerate(terms):
         # Stemming changes only the end of a word, so its start is a cheap way to the places worth reading.
         first = term.tokens[0]
         clue = "net" if first == "dotnet" else first[: max(len(first) - 2, 2)].rstrip("+#")
-        at, left = folded.find(clue), _MOST_SPANS
-        while at >= 0 and left:
-            if span := _term_at(source, folded, at, term):
-                spans.append((*span, number))
-                left -= 1
-            at = folded.find(clue, at + 1)
+        found = (_term_at(source, folded, at, term) for at in islice(_places(clue, folded), _MOST_TRIES))
+        spans += [(*span, number) for span in islice(filter(None, found), _MOST_SPANS)]
     return spans
+
+
+def _places(clue: str, folded: str) -> Iterator[int]:
+    at = -1
+    while (at := folded.find(clue, at + 1)) >= 0:
+        yield at
 
 
 def _term_at(source: str, folded: str, at: int, term: Words) -> tuple[int, int] | None:

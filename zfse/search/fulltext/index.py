@@ -35,7 +35,7 @@ class FullText:
         db.execute("CREATE TABLE IF NOT EXISTS entries (page INTEGER PRIMARY KEY, row INTEGER, packed BLOB)")
         self._vocabulary = Vocabulary(db)
         self._tokenise = text.Tokeniser(self._vocabulary.unsaved.append)
-        self._compress = zstandard.ZstdCompressor(level=1).compress
+        self._compress = zstandard.ZstdCompressor(level=1, write_checksum=True).compress
         self._retrieval = Retrieval(db, Compiler(self._vocabulary.shorter_stems))
 
     def update(self, documents: Sequence[Document]) -> None:
@@ -57,7 +57,7 @@ class FullText:
         old = sorted(self._db.execute(sql, (as_json(ids),)))
         self._db.executemany(
             f"INSERT INTO words (words, rowid, {_COLUMNS}) VALUES ('delete', ?, {_PLACES})",
-            ((row, *msgspec.msgpack.decode(zstandard.decompress(packed))) for row, packed in old),
+            ((row, *_unpacked(packed)) for row, packed in old),
         )
 
     def search(self, query: Query) -> Iterable[Hit]:
@@ -81,3 +81,12 @@ class FullText:
             if (pages := self._pages_with(token, MANY)) > 1:
                 weights[token] = (1 + math.log(count)) * math.log(2 * MANY / pages)
         return any_of(Words((token,), token) for token in sorted(weights, key=weights.__getitem__)[-_KEYWORDS:])
+
+
+def _unpacked(packed: bytes) -> list[str]:
+    try:
+        return msgspec.msgpack.decode(zstandard.decompress(packed), type=list[str])
+    except zstandard.ZstdError as error:
+        damage = sqlite3.DatabaseError(str(error))
+        damage.sqlite_errorcode = sqlite3.SQLITE_CORRUPT  # which has the index rebuilt
+        raise damage from error
