@@ -125,6 +125,16 @@ def test_truncated_archive_is_an_error_that_names_it(pack, missing):
         listings(pack(CZDS.encode())[:-missing], "dev.bin")
 
 
+def test_checksum_after_a_tar_is_checked():
+    packed = gzip.compress(tar({"dev.txt": CZDS.encode()}) + bytes(1 << 20))
+    with pytest.raises(ZfseError, match="damaged"):
+        read(packed[:-8] + bytes(8))
+
+
+def test_zip_member_without_a_name_is_read():
+    assert read(zipped({"?": CZDS.encode()}).replace(b"\0?", b"\0\0")) == DOMAINS
+
+
 def test_archive_gives_each_of_its_zones_and_lists(caplog):
     members = {"dev.txt": CZDS.encode(), "more.csv": b"1,beta.org\n", "README": b"Some zones\n"}
     assert listings(zipped(members), "all.zip") == {"dev": DOMAINS, "all/more.csv": {"beta.org": ((), False)}}
@@ -206,6 +216,11 @@ def test_shuffled_zone_merges_across_many_runs(monkeypatch):
     assert read(SOA + "".join(sorted(lines))) == expected
     random.Random(1).shuffle(lines)
     assert read(SOA + "".join(lines)) == expected
+
+
+def test_odd_nameserver_reads_alike_in_any_layout():
+    line = "a.dev. 1 in ns ns..example.\n"
+    assert read(line) == read(f"; a comment\n{line}") == {"a.dev": (("ns..example",), False)}
 
 
 def test_endless_nameservers_are_capped():

@@ -9,7 +9,7 @@ from zfse.files import entries
 from zfse.names import ascii_name, without_www
 
 _PARKING = Path(__file__).with_name("parking_nameservers.txt")
-_MOST_REMEMBERED = 30_000
+_MOST_REMEMBERED = 50_000
 _HEADING = re.compile(r"(?:(?:domain|host|name|rank|site|url|website)s?\b\W*)*", re.I)
 _ADDRESS_OR_NUMBER = re.compile(r"[\d.]*")
 
@@ -64,7 +64,9 @@ class ParkingNameservers:
 
     def _judge(self, hosts: tuple[str, ...]) -> str:
         if len(self._verdicts) > _MOST_REMEMBERED:
-            self._verdicts, self._by_host = {}, {}
+            self._verdicts = {}
+        if len(self._by_host) > _MOST_REMEMBERED:
+            self._by_host = {}
         service = ""
         for host in hosts:
             if (found := self._by_host.get(host)) is None:

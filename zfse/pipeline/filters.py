@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from zfse.config import Step
@@ -56,10 +57,16 @@ class Chain:
     def _explain(self, error: Exception, passed: int) -> Objection:
         step = self._steps[passed]
         if isinstance(error, Rejected):
-            if _OUTCOME_NAME.fullmatch(str(error.outcome)) and error.outcome not in _RESERVED:
-                return Objection(str(error.outcome), _storable(error.detail or step.type), passed)
+            if objection := _rejection(str(error.outcome), str(error.detail or step.type), passed):
+                return objection
             error = ValueError(f"{error.outcome!r} cannot name an outcome").with_traceback(error.__traceback__)
         return Objection(Outcome.PLUGIN_ERROR, _storable(f"{step.type}: {blame(error, step.source)}"), passed)
+
+
+@lru_cache(maxsize=256)
+def _rejection(outcome: str, detail: str, passed: int) -> Objection | None:
+    valid = _OUTCOME_NAME.fullmatch(outcome) and outcome not in _RESERVED
+    return Objection(outcome, _storable(detail), passed) if valid else None
 
 
 def _storable(detail: object) -> str:

@@ -38,7 +38,7 @@ class ZoneFile(NamedTuple):
     def checksum(self) -> int:
         total = 0
         with self.path.open("rb") as file:
-            while block := file.read(1 << 20):
+            while block := file.read(1 << 16):
                 total = crc32(block, total)
         return total
 

@@ -19,6 +19,7 @@ DAMAGE: tuple[type[Exception], ...] = (
     EOFError,
     OSError,
     RuntimeError,
+    ValueError,
     cast("type[Exception]", isal_zlib.error),
     lzma.LZMAError,
     tarfile.TarError,
@@ -43,9 +44,6 @@ def texts(stream: Any, name: str, depth: int = 0) -> Iterator[tuple[str, TextIO]
         if head.startswith(magic):
             with unpack(stream) as unpacked:
                 yield from texts(unpacked, name, depth + 1)
-                # The checksum comes last, and a tar reader stops short of it.
-                while not unpacked.closed and unpacked.read(_CHUNK):
-                    pass
             return
     if head.startswith(b"PK\x03\x04"):
         members = _zip_members(stream)
@@ -63,7 +61,7 @@ def texts(stream: Any, name: str, depth: int = 0) -> Iterator[tuple[str, TextIO]
 def _zip_members(stream: Any) -> Iterator[tuple[str, Any]]:
     with zipfile.ZipFile(stream) as archive:
         for member in archive.infolist():
-            if not member.is_dir():
+            if not member.filename.endswith("/"):
                 yield member.filename, archive.open(member)
 
 
@@ -72,6 +70,9 @@ def _tar_members(stream: Any) -> Iterator[tuple[str, Any]]:
         for member in archive:
             if member.isfile():
                 yield member.name, archive.extractfile(member)
+    # The checksum of a .tar.gz comes last, and the tar reader stops short of it.
+    while stream.read(_CHUNK):
+        pass
 
 
 def chunks(text: TextIO, name: str) -> Iterator[str]:
