@@ -1,5 +1,6 @@
 """The interface in headless Chromium."""
 
+import re
 import shutil
 
 import pytest
@@ -32,7 +33,7 @@ def tab(browser):
     tab, faults = browser.new_page(), []
     tab.on("pageerror", faults.append)
     tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    tab.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+    tab.on("console", lambda line: line.type == "error" and "status of 4" not in line.text and faults.append(line.text))
     tab.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or faults.append(request.url))
     yield tab
     tab.close()
@@ -73,6 +74,7 @@ def test_drag_a_node_and_double_click_to_open_it(tab, sample):
         return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
     node = tab.locator(".node.join")
+    expect(node).to_have_attribute("transform", re.compile("translate"))
     assert node.bounding_box()["width"] > tab.locator("[data-site='bert.test'].root").bounding_box()["width"]
     x, y = centre()
     tab.mouse.move(x, y)

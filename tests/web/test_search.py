@@ -175,7 +175,7 @@ def test_new_pages_rebuilt_indexes_and_changed_rankers_need_no_restart(workspace
     assert server.found("loom") == ["c.test"]
 
 
-def test_a_slow_query_does_not_hold_up_the_others(workspace, server, monkeypatch):
+def test_a_slow_query_does_not_hold_up_the_others_and_a_flood_is_turned_away(workspace, server, monkeypatch):
     gate = threading.Barrier(2, timeout=20)
     monkeypatch.setattr(threading, "gate", gate, raising=False)
     workspace.add_pages({"https://a.test/": site("A", "slow quick")})
@@ -184,7 +184,7 @@ def test_a_slow_query_does_not_hold_up_the_others(workspace, server, monkeypatch
 
         @ranker
         def stall(found, query):
-            if query.text == "slow" and not threading.gate.broken:
+            if query.text == "slow":
                 threading.gate.wait()
                 threading.gate.wait()
             return [1] * len(found)
@@ -194,6 +194,8 @@ def test_a_slow_query_does_not_hold_up_the_others(workspace, server, monkeypatch
         slow = pool.submit(server.found, "slow")
         gate.wait()
         assert server.found("quick") == ["a.test"] and not slow.done()
+        monkeypatch.setattr("zfse.web.workers._MOST_JOBS", 1)
+        assert server.get("/search", q="quick").status == 503
         gate.wait()
         assert slow.result() == ["a.test"]
 

@@ -2,6 +2,8 @@ import pytest
 
 from tests.web.sample import site
 
+FUSSY = "@ranker\nclass Fussy:\n    def __init__(self):\n        raise ValueError"
+
 
 def form(answer):
     return {
@@ -31,7 +33,7 @@ def test_saving_keeps_the_old_file_and_every_character(workspace, server):
     ],
 )
 def test_a_bad_config_is_not_saved_and_the_draft_is_not_lost(workspace, server, text, complaint):
-    workspace.plugin("@ranker\nclass Fussy:\n    def __init__(self):\n        raise ValueError")
+    workspace.plugin(FUSSY)
     old = workspace.paths.config.read_text()
     answer = server.owner.post("/settings", config=text)
     assert answer.status == 400 and complaint in answer.texts("[role=alert]")[0]
@@ -53,9 +55,11 @@ def test_an_edit_made_meanwhile_is_replaced_only_at_the_second_asking(workspace,
     assert workspace.config.general.contact == "web"
 
 
-def test_a_config_broken_by_hand_leaves_the_search_working_and_can_be_mended(workspace, server):
+@pytest.mark.parametrize("text", ["[General", '[[Rankers]]\ntype = "plugin.fussy"'])
+def test_a_config_broken_by_hand_leaves_the_search_working_and_can_be_mended(workspace, server, text):
+    workspace.plugin(FUSSY)
     workspace.add_pages({"https://a.test/": site("A", "loom")})
-    workspace.paths.config.write_text("[General")
+    workspace.paths.config.write_text(text)
     assert server.found("loom") == ["a.test"]
     assert not server.get("/").all("[role=alert]")
     assert "last good settings" in server.owner.get("/settings").texts("[role=alert]")[0]

@@ -19,6 +19,7 @@ class MapSite(NamedTuple):
     in_links: int
     rank: float  # as a multiple of the mean
     root: bool
+    join: bool
 
 
 def listing(store: Store, zone: int | None, outcome: str, after: str, limit: int) -> Listing:
@@ -64,7 +65,9 @@ def map_sites(store: Store, wanted: list[str], limit: int) -> list[MapSite]:
             UNION ALL SELECT node, 1 FROM best
             UNION ALL SELECT * FROM (SELECT source, 2 FROM citations WHERE target IN best LIMIT 10 * :limit)
         )
-        SELECT node, name, site_nodes.in_links, coalesce(relative_rank, 1.0) AS rank, marks & 2 != 0 FROM candidates
+        SELECT node, name, site_nodes.in_links, coalesce(relative_rank, 1.0) AS rank, marks & 2 != 0,
+            EXISTS (SELECT 1 FROM pages CROSS JOIN page_standing ON page = pages.id WHERE pages.site = name AND is_join)
+        FROM candidates
         CROSS JOIN site_nodes ON id = node CROSS JOIN sites USING (name) CROSS JOIN site_ranks ON site = name
         WHERE active GROUP BY node ORDER BY min(turn), rank DESC, name LIMIT :limit
     """

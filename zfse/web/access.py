@@ -5,8 +5,8 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from aiohttp import web
-from yarl import URL
 
+from zfse.names import ascii_name, host_of
 from zfse.web.secret import matches
 from zfse.web.visit import Refusal, View, Visit, redirect
 
@@ -21,20 +21,20 @@ class TokenNeeded(Refusal):
 
 def check_request(visit: Visit) -> None:
     """What holds for every request: a known Host, against DNS rebinding, and no change asked for by another site."""
-    public = URL(visit.general.public_url)
-    if not visit.names_this_machine and visit.host != public.raw_host:
+    public = ascii_name(visit.general.public_url)
+    if not visit.names_this_machine and visit.host != public:
         raise Refusal(421, "This server does not know that host name. Behind a proxy, set public_url in config.toml.")
     if visit.request.method not in _READING and _is_cross_site(visit, public):
         raise Refusal(403, "Another site sent this request, so nothing was changed.")
 
 
-def _is_cross_site(visit: Visit, public: URL) -> bool:
+def _is_cross_site(visit: Visit, public: str | None) -> bool:
     headers = visit.request.headers
     if relation := headers.get("Sec-Fetch-Site"):
         return relation not in ("same-origin", "none")
-    origin = headers.get("Origin")
-    own = (visit.request.host.lower(), public.host_port_subcomponent)
-    return origin is not None and origin.lower().partition("://")[2] not in own
+    if (origin := headers.get("Origin")) is None:  # not a browser
+        return False
+    return origin.lower().partition("://")[2] != visit.request.host.lower() and host_of(origin) != public
 
 
 def for_owner(view: View) -> View:
@@ -62,7 +62,7 @@ def for_this_machine(view: View) -> View:
 
     @wraps(view)
     def guarded(visit: Visit) -> web.Response:
-        peer = visit.request.remote
+        peer = (visit.request.remote or "").removeprefix("::ffff:")
         direct = peer and ip_address(peer).is_loopback and not (visit.is_proxied or visit.general.public_url)
         return view(visit) if direct else for_owner(view)(visit)
 

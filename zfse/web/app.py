@@ -4,7 +4,6 @@ import asyncio
 import logging
 import sqlite3
 import time
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from http import HTTPStatus
 
@@ -18,13 +17,12 @@ from zfse.web.routes import ROUTES
 from zfse.web.secret import Secret
 from zfse.web.served import ServedWorkspace
 from zfse.web.visit import Refusal, View, Visit, json
+from zfse.web.workers import Workers
 
 log = logging.getLogger(__name__)
 
-MOST_BODY_BYTES = 500_000
+_MOST_BODY_BYTES = 500_000
 _BODY_SECONDS = 20
-_THREADS = 16  # SQLite lets go of the GIL, so a slow query costs the others one thread
-_MOST_WAITING = 256
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
@@ -33,6 +31,7 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
+    "X-DNS-Prefetch-Control": "off",
     "Cache-Control": "private, no-cache",
     "Server": "zfse",
 }
@@ -41,11 +40,10 @@ _HEADERS = {
 class App:
     def __init__(self, workspace: ServedWorkspace, secret: Secret, *, log_requests: bool) -> None:
         self._workspace, self._secret, self._log_requests = workspace, secret, log_requests
-        self._workers = ThreadPoolExecutor(_THREADS, "zfse-web")
-        self._waiting = 0
+        self._workers = Workers()
 
     def build(self) -> web.Application:
-        app = web.Application(client_max_size=MOST_BODY_BYTES, middlewares=[self._around])
+        app = web.Application(client_max_size=_MOST_BODY_BYTES, middlewares=[self._around])
         for (method, path), view in ROUTES.items():
             add = app.router.add_get if method == "GET" else app.router.add_post
             add(path, partial(self._handle, view))
@@ -68,8 +66,8 @@ class App:
         return response
 
     async def _handle(self, view: View, request: web.Request) -> web.Response:
-        if (request.content_length or 0) > MOST_BODY_BYTES:
-            raise web.HTTPRequestEntityTooLarge(MOST_BODY_BYTES)
+        if (request.content_length or 0) > _MOST_BODY_BYTES:
+            raise web.HTTPRequestEntityTooLarge(_MOST_BODY_BYTES)
         try:
             async with asyncio.timeout(_BODY_SECONDS):
                 body = await request.read()
@@ -78,13 +76,9 @@ class App:
         return await self._on_a_worker(view, request, body)
 
     async def _on_a_worker(self, view: View, request: web.Request, body: bytes) -> web.Response:
-        if self._waiting >= _MOST_WAITING:
+        if self._workers.overloaded:
             return web.Response(status=503, text="The server is busy. Try again.\n", headers={"Retry-After": "2"})
-        self._waiting += 1
-        try:
-            return await asyncio.wrap_future(self._workers.submit(self._answer, view, request, body))
-        finally:
-            self._waiting -= 1
+        return await self._workers.run(partial(self._answer, view, request, body))
 
     def _answer(self, view: View, request: web.Request, body: bytes) -> web.Response:
         visit = Visit(request, body, self._workspace, self._secret)
@@ -100,7 +94,7 @@ def _refuse(error: web.HTTPException, visit: Visit) -> web.Response:
         404: "There is no page at this address.",
         405: f"This address does not take {visit.request.method} requests.",
         408: "The request took too long to arrive.",
-        413: f"A request may hold at most {size(MOST_BODY_BYTES)}.",
+        413: f"A request may hold at most {size(_MOST_BODY_BYTES)}.",
     }
     raise Refusal(error.status, messages.get(error.status, error.reason))
 

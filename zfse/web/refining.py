@@ -32,8 +32,7 @@ def chips(query: str, shown: Sequence[Document], languages: Sequence[str], tlds:
         _choices(query, "tld", lambda tld: f".{unicode_name(tld)}", (p.site.rpartition(".")[2] for p in shown), tlds),
     ]
     # Where nothing is found, a further filter cannot help.
-    useful = ([chip for chip in group if shown or chip.on] for group in groups)
-    return [group for group in useful if group]
+    return [group for group in groups if any(shown or chip.on for chip in group)]
 
 
 def _choices(

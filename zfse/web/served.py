@@ -25,7 +25,10 @@ class ServedWorkspace(Workspace):
     def config(self) -> Config:
         with self._loading:
             try:
-                self._good, self.problem = super().config, ""
+                if (config := super().config) is not self._good:
+                    for step in config.rankers:
+                        step.build()
+                self._good, self.problem = config, ""
             except (ZfseError, OSError) as error:
                 if str(error) != self.problem:
                     log.warning("%s The web interface keeps its last good settings.", error)

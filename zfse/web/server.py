@@ -7,12 +7,16 @@ import socket
 
 import uvloop
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 
 from zfse.errors import ZfseError
 from zfse.web.app import App
 
-# aiohttp's own lines quote the request that it could not parse, with its query or token.
-_SILENT = logging.Logger("silent", logging.CRITICAL)
+_MALFORMED = (HttpProcessingError, web.RequestPayloadError)
+
+log = logging.getLogger(__name__)
+# aiohttp would quote each request that it cannot parse, with its query or token.
+log.addFilter(lambda line: not (line.exc_info and isinstance(line.exc_info[1], _MALFORMED)))
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -38,7 +42,7 @@ async def _serve(app: App, listener: socket.socket, until_readable: int | None) 
     runner = web.AppRunner(
         app.build(),
         access_log=None,
-        logger=_SILENT,
+        logger=log,
         auto_decompress=False,
         handler_cancellation=True,
         keepalive_timeout=75,

@@ -4,6 +4,7 @@ import { Layout } from "./layout.js";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const KEY_STEP = 12;
 const LABEL_HEIGHT = 14;
+const LABEL_SIDES = [[0, 1], [0, -1], [1, 0], [-1, 0]];
 
 const svg = document.getElementById("map");
 if (svg) show(JSON.parse(svg.dataset.graph));
@@ -29,15 +30,15 @@ function show({ nodes, links }) {
   }
   const byImportance = [...nodes].sort((a, b) => (b.root || b.join) - (a.root || a.join));
   let layout, frame;
-  new ResizeObserver(() => svg.clientWidth !== layout.width && arrange()).observe(svg.parentElement);
-  arrange();
+  new ResizeObserver(arrange).observe(svg.parentElement);
 
   // The layout settles before it is shown, so nothing moves unless the visitor moves it.
   function arrange() {
     const { clientWidth: width, clientHeight: height } = svg;
+    if (!width || width === layout?.width) return;
     const largest = Math.min(24, 0.3 * Math.sqrt((width * height) / nodes.length));
     for (const node of nodes) {
-      node.radius = Math.max(4, largest * Math.sqrt(node.rank / nodes[0].rank));
+      node.radius = Math.max(node.root || node.join ? 6 : 4, largest * Math.sqrt(node.rank / nodes[0].rank));
       node.pinned = false;
       node.circle.setAttribute("r", node.radius);
     }
@@ -52,13 +53,16 @@ function show({ nodes, links }) {
     for (const node of byImportance) {
       set(node.dot, { transform: `translate(${node.x} ${node.y})` });
       const half = node.labelWidth / 2 + 4;
-      const x = Math.max(half, Math.min(layout.width - half, node.x));
-      const places = [1, -1].map((side) => {
-        return { x, y: node.y + side * (node.radius + 9), width: 2 * half, height: LABEL_HEIGHT };
-      });
+      const places = LABEL_SIDES.map(([right, down]) => ({
+        x: Math.max(half, Math.min(layout.width - half, node.x + right * (node.radius + half + 1))),
+        y: node.y + down * (node.radius + 9),
+        width: 2 * half,
+        height: LABEL_HEIGHT,
+      }));
       const free = places.find((place) => !taken.some((other) => overlap(place, other)));
       if (free) taken.push(free);
-      set(node.text, { x, y: (free ?? places[0]).y + 4 });
+      const { x, y } = free ?? places[0];
+      set(node.text, { x, y: y + 4 });
       node.text.classList.toggle("crowded", !free);
     }
   }

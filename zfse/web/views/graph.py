@@ -35,7 +35,7 @@ def _graph(visit: Visit) -> tuple[list[Join], dict[str, Any]]:
     return joins, {
         "nodes": [
             {"id": site.name, "label": unicode_name(site.name), "rank": site.rank, "in_links": site.in_links}
-            | {"root": bool(site.root), "join": site.name in joined}
+            | {"root": bool(site.root), "join": bool(site.join)}
             for site in sites
         ],
         "links": [{"source": names[source], "target": names[target]} for source, target in links],

@@ -8,7 +8,7 @@ from aiohttp import web
 
 from zfse.outcomes import Outcome
 from zfse.pipeline import activity
-from zfse.store import fates, schedule
+from zfse.store import fates
 from zfse.store.fates import Status
 from zfse.web.refining import as_filter
 from zfse.web.visit import Visit, json
@@ -47,17 +47,17 @@ def funnel(status: Status) -> Iterator[Step]:
 
 def page(visit: Visit) -> web.Response:
     with visit.workspace.store() as store:
-        status, waiting = fates.status(store), schedule.count_waiting(store)
+        status = fates.status(store)
         languages, generators = fates.breakdown(store, "lang"), fates.breakdown(store, "generator")
     return visit.page(
         "status.html",
         status=status,
         funnel=funnel(status),
         figures={
+            "Domains known": status.domains,
             "Sites indexed": status.outcomes.get(Outcome.INDEXED, 0),
             "Pages kept": sum(languages.values()),
             "Still to visit": status.outcomes.get(Outcome.PENDING, 0),
-            "To try again": waiting,
         },
         languages=languages,
         generators=generators,
