@@ -1,0 +1,96 @@
+"""The fetcher that a run uses in place of its own when there is a cluster."""
+
+import pickle
+import socket
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
+from queue import Empty
+from typing import TYPE_CHECKING
+
+from zfse.cluster.cargo import pack
+from zfse.cluster.dispatch import Dispatcher
+from zfse.cluster.messages import Order
+from zfse.config import Config
+from zfse.reports import Job, Report
+
+if TYPE_CHECKING:
+    from zfse.cluster.links import Event, Link, Links
+
+
+class ClusterFetcher:
+    """`cluster` is a scheduler's address, or a number of workers to start. Nothing starts before the first job."""
+
+    def __init__(self, config: Config, settings: str, cluster: str | int) -> None:
+        self._config, self._settings, self._cluster = config, settings, cluster
+        self._started = ExitStack()
+        self._dispatcher: Dispatcher[Link] = Dispatcher(config.general, config.paths.cache)
+        self._links: Links | None = None
+        self._blocked: frozenset[str] = frozenset()
+
+    @property
+    def room(self) -> int:
+        return self._dispatcher.room
+
+    def submit(self, jobs: Sequence[Job]) -> None:
+        self._links = self._links or self._start()
+        self._dispatcher.submit(jobs)
+        self._dispatch()
+
+    def block(self, sites: frozenset[str]) -> None:
+        if sites != self._blocked:
+            self._blocked = sites
+            for link in self._dispatcher.workers:
+                _send(link, Order(blocked=sites))
+
+    def work(self, seconds: float) -> None:
+        until = time.monotonic() + seconds
+        with suppress(Empty):
+            while self._links and self._dispatcher.open and (left := until - time.monotonic()) > 0:
+                self._handle(self._links.events.get(timeout=left))
+                if self._links.events.empty():
+                    self._dispatch()
+        self._dispatch()
+
+    def reports(self) -> list[Report]:
+        return self._dispatcher.reports()
+
+    def close(self) -> None:
+        self._dispatcher.close()
+        self._started.close()
+
+    def _start(self) -> "Links":
+        from zfse.cluster.local import LocalCluster
+
+        config, cluster = self._config, self._cluster
+        cargo = pickle.dumps(pack(config, self._settings))
+        if isinstance(cluster, int):
+            local = self._started.enter_context(closing(LocalCluster(cluster, config.paths.scratch)))
+        # Imported while the cluster starts, and not at all by a run with nothing due.
+        from zfse.cluster.links import Links
+        from zfse.pipeline.judge import Judge
+
+        fingerprint = Judge(config).fingerprint
+        workspace = f"{socket.gethostname()} {config.paths.cache} {config.paths.cache.stat().st_ino}"
+        address = cluster if isinstance(cluster, str) else local.address()
+        return self._started.enter_context(closing(Links(address, workspace, cargo, fingerprint)))
+
+    def _handle(self, event: "Event | Exception") -> None:
+        if isinstance(event, Exception):
+            raise event
+        if event.kind == "batch":
+            event.link.read += 1
+            self._dispatcher.receive(event.link, pickle.loads(event.batch))
+        elif event.kind == "joined":
+            self._dispatcher.join(event.link)
+            _send(event.link, Order(blocked=self._blocked))
+        else:
+            self._dispatcher.leave(event.link, died=event.kind == "died")
+
+    def _dispatch(self) -> None:
+        for link, order in self._dispatcher.orders():
+            _send(link, order)
+
+
+def _send(link: "Link", order: Order) -> None:
+    link.orders.append(pickle.dumps(order))
