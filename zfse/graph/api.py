@@ -1,0 +1,65 @@
+"""What the graph and the spider give to their callers."""
+
+from typing import Any, Literal
+
+from msgspec import Struct, structs
+
+from zfse.model import Document
+
+Level = Literal["site", "page"]
+
+
+class Ranking(Struct, frozen=True):
+    nodes: int
+    edges: int
+    changes: list[float]  # the mean change of a node's rank in each iteration
+    converged: bool
+
+
+class Node(Struct, frozen=True, gc=False):
+    node: str  # a site's name or a page's URL
+    in_links: int
+    previous_rank: float  # before the latest ranking
+    rank: float  # the ranks of all nodes add up to 1
+
+    def as_json(self) -> dict[str, Any]:
+        return structs.asdict(self)
+
+
+class RootPath(Struct, frozen=True):
+    urls: list[str]  # from a root to the page, both included
+
+    @property
+    def distance(self) -> int:
+        return len(self.urls) - 1
+
+    def as_json(self) -> dict[str, Any]:
+        return {"root": self.urls[0], "distance": self.distance, "path": self.urls}
+
+
+class Join(Struct, frozen=True):
+    document: Document
+    paths: list[RootPath]  # shortest first
+
+    def as_json(self) -> dict[str, Any]:
+        return self.document.as_json() | {"paths": [path.as_json() for path in self.paths]}
+
+
+class RootFate(Struct, frozen=True):
+    url: str
+    outcome: str
+    detail: str
+
+
+class SpiderSummary(Struct, frozen=True):
+    outcomes: dict[str, int]  # of this run's visits
+    roots: list[RootFate]
+    frontier: int  # URLs not visited yet, those beyond the depth or a site's cap included
+
+    @property
+    def fetched(self) -> int:
+        return sum(self.outcomes.values())
+
+    @property
+    def indexed(self) -> int:
+        return self.outcomes.get("indexed", 0)

@@ -1,0 +1,114 @@
+"""Keeps the links between sites, each site's in-links and each page's anchor text in step with the store."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, repeat
+
+from zfse.graph.pages import Addresses
+from zfse.graph.urls import MAX_TARGETS, canonical
+from zfse.names import host_of, site_of
+from zfse.store import Store, documents, graph_sites, sites
+from zfse.store.graph_sites import Citation
+
+_BATCH = 2_000
+_MAX_ANCHOR, _MAX_ANCHORS = 100, 1_000  # characters
+
+
+def follow_changes(store: Store) -> int:
+    """Catch up with the store. Gives the graph's version, which grows whenever a page enters, changes or leaves."""
+    for pages in _changed_pages(store):
+        with store.write():
+            _replace_edges(store, pages)
+    version: int = store.recall("graph_version") or 0
+    if version != (store.recall("graph_cited") or 0):
+        _cite(store)
+        while nodes := graph_sites.stale_nodes(store, _BATCH // 10):
+            with store.write():
+                for node, site in nodes:
+                    _settle(store, node, site)
+        store.remember("graph_cited", version)
+    return version
+
+
+def _changed_pages(store: Store) -> Iterator[list[int]]:
+    while changes := documents.changes_after(store, store.recall("graph_cursor") or 0, _BATCH):
+        yield [page for _, page in changes]
+        store.remember("graph_cursor", changes[-1][0])
+    # A block is no change to the indexes, but a blocked site has no say in the graph.
+    blocked = graph_sites.blocked(store)
+    if differing := set(blocked) ^ set((store.recall("graph_blocked") or "").split()):
+        yield graph_sites.pages_of(store, differing)
+        store.remember("graph_blocked", " ".join(blocked))
+
+
+def _replace_edges(store: Store, pages: Sequence[int]) -> None:
+    old, new = graph_sites.outdated(store, pages)
+    if not (old or new):
+        return
+    graph_sites.remove_edges(store, old)
+    for linker in new:
+        del linker.linked_sites[MAX_TARGETS:]
+        if (parent := site_of(linker.site)) != linker.site:
+            linker.linked_sites.append(parent)  # It may link to a sibling, which only `_cite` can tell.
+    ids = graph_sites.node_ids(store, chain.from_iterable((linker.site, *linker.linked_sites) for linker in new))
+    rows = [(n.page, ids[n.site], n.digest, graph_sites.pack(map(ids.__getitem__, n.linked_sites))) for n in new]
+    graph_sites.add_edges(store, rows)
+    store.remember("graph_version", (store.recall("graph_version") or 0) + 1)
+
+
+def _cite(store: Store) -> None:
+    """Read the links of just those pages whose indexed targets are not what they were. Most pages have none."""
+    indexed, subdomains = set(), defaultdict[str, int](int)
+    weights: dict[int, int] = {}
+    for node, site in graph_sites.indexed_nodes(store):
+        indexed.add(node)
+        weights[node] = weight = hash((node, 1)) >> 24
+        if (parent := site_of(site)) != site:
+            subdomains[parent] += weight
+    # A link to a subdomain that is a site of its own is at first filed under its registered domain.
+    with store.write():
+        for parent, node in graph_sites.node_ids(store, subdomains).items():
+            weights[node] = weights.get(node, 0) + subdomains[parent]
+
+    def checksum(targets: Sequence[int]) -> int:
+        return sum(map(weights.get, targets, repeat(0)))
+
+    pages = [page for page, was, targets in graph_sites.checksums(store) if checksum(array("i", targets)) != was]
+    for at in range(0, len(pages), _BATCH // 4):
+        owners: dict[str, int] = {}
+        with store.write():
+            for page in pages[at : at + _BATCH // 4]:
+                source, targets, cited = _citations(store, page, owners, indexed)
+                graph_sites.cite(store, page, source, targets, checksum(targets), cited)
+
+
+def _citations(
+    store: Store, page: int, owners: dict[str, int], indexed: set[int]
+) -> tuple[int, list[int], list[Citation]]:
+    """A page's site, the other sites that it links to, and its links to the indexed ones."""
+    source, links = graph_sites.links_on(store, page)
+    hosts = [(host_of(link.url), link) for link in links if not link.nofollow]
+    if unknown := {host: sites.owner(store, host) for host in {host for host, _ in hosts} - owners.keys()}:
+        ids = graph_sites.node_ids(store, unknown.values())
+        owners.update((host, ids[site]) for host, site in unknown.items())
+    targets: dict[int, None] = {}
+    cited: dict[str, Citation] = {}
+    for host, link in hosts:
+        if (node := owners[host]) != source and (node in targets or len(targets) < MAX_TARGETS):
+            targets[node] = None
+            if node in indexed and (target := canonical(link.url)) and not (target.key in cited and not link.text):
+                cited[target.key] = Citation(node, target.key, link.text[:_MAX_ANCHOR])
+    return source, list(targets), list(cited.values())
+
+
+def _settle(store: Store, node: int, site: str) -> None:
+    addresses = Addresses(store, site)
+    sources = set()
+    texts: dict[int, dict[str, str]] = {page: {} for page in addresses.site}
+    for source, key, text in graph_sites.citations_of(store, node):
+        sources.add(source)
+        if text and (page := addresses.page(key)):
+            texts[page].setdefault(text.casefold(), text)
+    anchors = {page: "\n".join(said.values())[:_MAX_ANCHORS] for page, said in texts.items()}
+    graph_sites.set_standing(store, node, len(sources), anchors)
