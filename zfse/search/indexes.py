@@ -9,8 +9,8 @@ from zfse.progress import Stage
 from zfse.search.index import Damaged, Index, delete
 from zfse.store import Store, documents
 
-_FIRST_BATCH, _LARGEST_BATCH = 32, 2_000
-_BATCH_SECONDS = 0.5
+_FIRST_BATCH, _LARGEST_BATCH = 32, 4_000
+_BATCH_SECONDS, _UNHURRIED_BATCH_SECONDS = 0.5, 3.0
 
 
 class Indexes:
@@ -58,8 +58,8 @@ class Indexes:
                 if count < size:
                     return done
                 # Large batches index faster, but others wait for the lock meanwhile.
-                took = max(time.monotonic() - started, _BATCH_SECONDS / 8)
-                self._sizes[index] = max(int(size * _BATCH_SECONDS / took), _FIRST_BATCH)
+                aim = _UNHURRIED_BATCH_SECONDS if shown else _BATCH_SECONDS
+                self._sizes[index] = max(int(size * aim / max(time.monotonic() - started, aim / 8)), _FIRST_BATCH)
                 if time.monotonic() >= deadline:
                     return done
 

@@ -7,6 +7,9 @@ token in the expression. So pages are chosen by the whole query, and then scored
 import sqlite3
 from collections.abc import Iterable, Iterator
 from operator import itemgetter
+from typing import NamedTuple
+
+import msgspec
 
 from zfse.search import text
 from zfse.search.api import Hit
@@ -22,6 +25,16 @@ _RANGE = "words MATCH ? AND rowid BETWEEN ? AND ?"
 _END = 1 << 62
 
 
+class _Run(NamedTuple):
+    """Consecutive matches of an expression."""
+
+    expression: str
+    size: int
+    first: int
+    last: int
+    rowids: str  # JSON
+
+
 class Retrieval:
     def __init__(self, db: sqlite3.Connection, compile: Compiler) -> None:
         self._db, self._compile = db, compile
@@ -31,9 +44,9 @@ class Retrieval:
         scored, rest = _split(root)
         # The list of a common prefix is slow to build, and its headlines alone may show that there are many.
         if not any(term.prefix for term in sought(root)) or self.count(root, MANY, rows.HEADLINE) < MANY:
-            whole = self._compile(root)
-            if len(found := self._rowids(whole, 0, MANY)) < MANY:
-                return self._scores(self._compile(scored) if scored else None, whole, found)
+            run = self._run(self._compile(root), 0, MANY)
+            if run.size < MANY:
+                return self._scores(self._compile(scored) if scored else None, run)
         return _descending(self._tiers(scored, rest))
 
     def count(self, node: Node, limit: int, mark: str = "") -> int:
@@ -46,11 +59,11 @@ class Retrieval:
             scoring = self._compile(scored, mark) if scored else None
             whole = " AND ".join(filter(None, [scoring, self._compile(all_of(rest)) if rest or not scored else None]))
             start, size = 0, _WINDOW if scored else _WINDOW // 4
-            while found := self._rowids(whole, start, size):
-                yield self._scores(scoring, whole, found)
-                if len(found) < size:
+            while (run := self._run(whole, start, size)).size:
+                yield self._scores(scoring, run)
+                if run.size < size:
                     break
-                start, size = found[-1] + 1, min(size * 4, 50_000)
+                start, size = run.last + 1, min(size * 4, 50_000)
 
     def _rare_first(self, choices: Or, rest: list[Node]) -> Iterator[list[Hit]]:
         """The pages of the rare alternatives, which would drown among those of a common one."""
@@ -67,27 +80,27 @@ class Retrieval:
         common = [part for part in counts if part not in rare]
         for scored in [any_of(rare), all_of([any_of(rare), any_of(common)])][: 1 + bool(common)]:
             whole = self._compile(all_of([scored, *rest]))
-            best.update(self._scores(self._compile(scored), whole, self._rowids(whole, 0, 4 * MANY)))
+            best.update(self._scores(self._compile(scored), self._run(whole, 0, 4 * MANY)))
         yield list(best.items())
 
-    def _rowids(self, expression: str, start: int, limit: int) -> list[int]:
-        sql = f"SELECT rowid FROM words WHERE {_RANGE} LIMIT ?"
-        return list(map(itemgetter(0), self._db.execute(sql, (expression, start, _END, limit))))
+    def _run(self, expression: str, start: int, limit: int) -> _Run:
+        matches = f"SELECT rowid AS id FROM words WHERE {_RANGE} LIMIT ?"
+        sql = f"SELECT count(*), min(id), max(id), json_group_array(id) FROM ({matches})"
+        return _Run(expression, *self._db.execute(sql, (expression, start, _END, limit)).fetchone())
 
     def _count(self, expression: str, first: int, last: int, limit: int) -> int:
         sql = f"SELECT count(*) FROM (SELECT 1 FROM words WHERE {_RANGE} LIMIT ?)"
         return int(self._db.execute(sql, (expression, first, last, limit)).fetchone()[0])
 
-    def _scores(self, scoring: str | None, whole: str, found: list[int]) -> list[Hit]:
-        """The BM25 of a run of the matches of `whole`."""
-        if scoring is None or not found:
-            return [(rows.page_id(rowid), 1.0) for rowid in found]
-        sql, span = f"SELECT {rows.PAGE_ID}, {_SCORE} FROM words WHERE {_RANGE}", (found[0], found[-1])
-        if scoring == whole or "*" in scoring or self._count(scoring, *span, _PASSABLE) == _PASSABLE:
-            return self._db.execute(sql, (whole, *span)).fetchall()
+    def _scores(self, scoring: str | None, run: _Run) -> list[Hit]:
+        if scoring is None or not run.size:
+            return [(rows.page_id(rowid), 1.0) for rowid in msgspec.json.decode(run.rowids)]
+        sql, span = f"SELECT {rows.PAGE_ID}, {_SCORE} FROM words WHERE {_RANGE}", (run.first, run.last)
+        if scoring == run.expression or "*" in scoring or self._count(scoring, *span, _PASSABLE) == _PASSABLE:
+            return self._db.execute(sql, (run.expression, *span)).fetchall()
         # The plus keeps SQLite from running the MATCH anew for each rowid.
         sql += " AND +rowid IN (SELECT value FROM json_each(?))"
-        return self._db.execute(sql, (scoring, *span, str(found))).fetchall()
+        return self._db.execute(sql, (scoring, *span, run.rowids)).fetchall()
 
 
 def _split(root: Node) -> tuple[Node | None, list[Node]]:
