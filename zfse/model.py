@@ -31,6 +31,7 @@ class Fetch(Struct, gc=False):
     body: bytes  # with its content encoding undone
     fetched_at: float
     truncated: bool = False  # by the read limit
+    gzipped: bytes = b""  # the body as one whole gzip stream, if the server sent it so
 
 
 class Link(Struct, array_like=True, gc=False):

@@ -134,8 +134,8 @@ def test_export_reads_back_to_the_same_sites_and_pages(workspace, tmp_path, comp
     out = BytesIO()
     workspace.export_to(out, "warc", compress=compress)
 
-    responses = (r for r in ArchiveIterator(BytesIO(out.getvalue()), check_digests="raise") if r.rec_type == "response")
-    assert [response.content_stream().read() for response in responses][0] == latin
+    bodies = [read.content_stream().read() for read in ArchiveIterator(BytesIO(out.getvalue()), check_digests="raise")]
+    assert len(bodies) == 4 and bodies[1] == latin
     copy = Sandbox(tmp_path / "copy", {})
     assert copy.import_warc(archive(copy, out.getvalue())) == 3
     assert list(copy.export()) == list(workspace.export()) and copy.status() == workspace.status()

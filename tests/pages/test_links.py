@@ -11,7 +11,7 @@ def test_links_are_absolute_and_each_target_stands_once(read):
     page = read(
         '<base href="https://site.test/docs/"><a href="a#one"><img alt="Picture"></a><a href=" a#two ">Again</a>'
         '<a href="//Other.test" rel="noopener NoFollow">Other</a><a href="mailto:a@b.test">Mail</a><a href=#top>Top</a>'
-        '<footer><a href="/docs/a">Third</a><div><a href="https://www.friend.test/x">My <b>friend</b></a></div></footer>'
+        '<footer><a href=/docs/a>Third</a><div><a href="https://www.friend.test/x">My <b>friend</b></a></div></footer>'
     )
     assert page.links == [
         Link("https://site.test/docs/a", "Picture"),

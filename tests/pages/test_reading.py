@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 from zfse.model import Fetch
 from zfse.pages.refresh import refresh_target
 from zfse.pages.text import MAX_TEXT
+from zfse.store.packing import pack_fetch, unpack_fetch
 
 STORY = "We spent the winter rebuilding a wooden dinghy in a shed that was a little too short for it."
 
@@ -178,3 +181,11 @@ def test_any_markup_gives_printable_text(read, pieces, noise):
     page = read("".join(pieces).encode() + noise, content_type="text/html; charset=utf-8")
     for text in (page.title, page.description, page.summary, page.text, *(link.text for link in page.links)):
         assert not any(ord(c) < 32 or 0x7F <= ord(c) < 0xA0 or 0xD800 <= ord(c) < 0xE000 for c in text)
+
+
+def test_body_is_stored_as_it_was_sent_or_else_compressed():
+    body = STORY.encode()
+    for gzipped in (b"", gzip.compress(body)):
+        packed = pack_fetch(Fetch("https://site.test/", 200, [], body, 0, gzipped=gzipped))
+        assert (packed.body == gzipped) == bool(gzipped)
+        assert unpack_fetch(packed.url, 200, packed.headers, packed.body, 0, None).body == body

@@ -20,7 +20,9 @@ _DECORATION = " .!…*~-–—:!。！¡🚧"
 
 def headings(title: str, outline: Outline) -> list[str]:
     """The title, whole and in its parts, and the top headings."""
-    parts = [title, *_SEPARATOR.split(title), *[text_of(node, 200) for node in (outline["h1"] or outline["h2"])[:2]]]
+    # Among several sections, one may be called anything.
+    top = outline["h1"][:2] + outline["h2"] if len(outline["h2"]) == 1 else (outline["h1"] or outline["h2"])[:2]
+    parts = [title, *_SEPARATOR.split(title), *[text_of(node, 200) for node in top]]
     return [part.strip(_DECORATION) for part in dict.fromkeys(parts)]
 
 

@@ -6,7 +6,7 @@ from zfse.pages.directives import META_NAMES
 from zfse.pages.outline import Outline, ancestors
 
 # Scripts give themselves away in their first lines, and the rest is often a megabyte of data.
-_SCRIPT_OPENING = 700
+_SCRIPT_OPENING = 500
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:https?:[\\/]+schema\.org[\\/]+)?(\w+)"(?:\s*,\s*"(\w+)"(?!\s*:))?')
 _NOT_FREE = re.compile(r'isAccessibleForFree"\s*:\s*"?[fF]alse')
 

@@ -19,7 +19,7 @@ _HARMLESS_BYTES = 2_500
 _HARMLESS_TAGS = 5_000
 _HARMLESS_COPIES = 400_000  # of elements and attributes
 _BYTES_PER_COPY = 150  # of an attribute's value
-_STRIDE = 2_048
+_HARMLESS_CROWDING = 600_000_000  # the bytes of a page times those of its tags
 
 # Here a "<" starts an attribute, which bounds how many searches can run over the same text.
 _COUNTED = rb"(?:[\s/]*+[^\s/>][^\s/<>=]*+%b)" % VALUE
@@ -29,9 +29,9 @@ _SHORT = rb"""(?:[^>']{0,300}+(?<=[^=\s]")>|>)"""
 # Formatting that is not closed at once; and <html> and <body>, whose repeats pile their attributes on one element.
 # A link ends the one before it, so only a long one matters.
 _LEFT_OPEN = re.compile(
-    rb"<(?!a%b)(%b|html|body)(?=[\s/>])(?!%b[^<]*+</\1>)(%b{0,50}+)[\s/]*+(.?)"
+    rb"<(?!a%b)((?i:%b|html|body))(?=[\s/>])(?!%b[^<]*+</\1>)(%b{0,50}+)[\s/]*+(.?)"
     % (_SHORT, b"|".join(FORMATTING), _SHORT, _COUNTED),
-    re.I | re.S,
+    re.S,
 )
 # Finds where those tags may start in a third of the pattern's time: each name's first letters, in every case.
 _find_left_open = BytesAhoCorasick(
@@ -77,14 +77,15 @@ def _copied(markup: bytes) -> int:
 
 def _has_crowded_tag(markup: bytes) -> bool:
     """Looks only into long stretches in which no tag is seen to end."""
-    start = 0
-    for position in range(_STRIDE, len(markup), _STRIDE):
-        end = markup.find(b">", position, position + _STRIDE)
+    # A tag's cost grows with the square of its length, and a smaller page has room for fewer tags.
+    start, stride = 0, max(_HARMLESS_CROWDING // len(markup), 2_048)
+    for position in range(stride, len(markup), stride):
+        end = markup.find(b">", position, position + stride // 2)
         if end >= 0 and not (_may_be_quoted(markup, b'"', start, end) or _may_be_quoted(markup, b"'", start, end)):
-            if end - start > 2 * _STRIDE and _CROWDED.search(markup, start, end):
+            if end - start > 2 * stride and _CROWDED.search(markup, start, end):
                 return True
             start = end
-    return len(markup) - start > 2 * _STRIDE and bool(_CROWDED.search(markup, start))
+    return len(markup) - start > 2 * stride and bool(_CROWDED.search(markup, start))
 
 
 def _may_be_quoted(markup: bytes, quote: bytes, start: int, end: int) -> bool:

@@ -113,9 +113,14 @@ class Rules:
 
     def verdicts(self, page: Page) -> dict[str, str]:
         """The names that a page gets from the first kind of rules, each with its weightiest evidence in words."""
-        if not (findings := self.find(page.clues, len(page.text))):
+        if not (findings := self.find(page.clues, length_of(page.text))):
             return {}
         return {name: _explain(evidence) for name, evidence in weigh(findings, self._kind).items()}
+
+
+def length_of(text: str) -> int:
+    """In characters; those of Chinese, Japanese and Korean say more, and count twice."""
+    return len(text) if len(text) > 6_000 or text.isascii() else max(len(text), len(text.encode()) - len(text))
 
 
 def weigh(findings: list[Finding], kind: str) -> dict[str, list[Finding]]:

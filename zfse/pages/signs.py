@@ -15,8 +15,31 @@ _PRICE = re.compile(
     r"\d(?:(?<=[$€£¥₹₩].)|(?<=[$€£¥₹₩] .)|\d* ?(?:[€₽₺₴₫円元원]|zł|Kč|kr\b|руб|грн|лв|lei\b|Ft\b|TL\b))"
 )
 _STATUS_CODE = re.compile(r"(?<![\w(+-])(?<!\d[ .,])(?:40[134]|50[23])(?![\w)-]|[ .,]\d)")
-_FIRST_PERSON = re.compile(
-    r"\b(?:I(?<!can I)(?<!have I)|[Mm]y|[Ii]ch|[Mm]ein\w*|[Jj]e suis|[Mm]on|[Ss]oy|[Mm]is?|[Mm]eu|[Mm]inha|[Mm]io|[Ii]k|[Mm]ijn|[Яя]|[Мм]ой)\b"
+_FIRST_PERSON = frozenset(
+    {"I", "I'm", "I’m", "I've", "my", "My", "ich", "Ich", "mein", "meine", "mon", "soy", "Soy", "mi", "mis"}
+    | {
+        "sou",
+        "meu",
+        "minha",
+        "mio",
+        "mia",
+        "ik",
+        "Ik",
+        "mijn",
+        "jestem",
+        "Jestem",
+        "mój",
+        "jag",
+        "jeg",
+        "я",
+        "Я",
+        "мой",
+    }
+)
+# With a capital, these stand by themselves rather than ending a sentence about something else.
+_SOON = re.compile(
+    r"(?:Coming [Ss]oon|COMING SOON|Launching [Ss]oon|LAUNCHING SOON|Próximamente|PRÓXIMAMENTE|Em [Bb]reve|EM BREVE"
+    r"|Prossimamente|Prochainement|Çok [Yy]akında)(?!:| [a-z])"
 )
 _DATED_PATH = re.compile(r"/20\d\d[/-]?[01]\d")
 _AMAZON_TAG = re.compile(r"amazon\.[a-z.]{2,6}/.{0,300}[?&]tag=")
@@ -26,6 +49,13 @@ _SHORT = 1_200  # characters of text
 
 def _is_bare(page: Page) -> bool:
     return len(page.links) < 12 and sum([page.domain.name in link.url for link in page.links]) <= 3
+
+
+def _is_personal(page: Page) -> bool:
+    if len(page.text) > _SHORT:
+        return False
+    # Error pages put questions into their visitor's mouth.
+    return not _FIRST_PERSON.isdisjoint(page.text[:400].replace("can I ", "").replace("have I ", "").split())
 
 
 def _shows_only_domain(page: Page) -> bool:
@@ -44,7 +74,8 @@ SIGNS: dict[str, Callable[[Page, Layout, dict[str, str]], object]] = {
     "says_nothing": lambda page, layout, clues: not (page.title or page.description or page.summary),
     "only_domain": lambda page, layout, clues: _shows_only_domain(page),
     "no_description": lambda page, layout, clues: not page.description,
-    "personal": lambda page, layout, clues: len(page.text) <= _SHORT and _FIRST_PERSON.search(page.text, 0, 400),
+    "personal": lambda page, layout, clues: _is_personal(page),
+    "announcement": lambda page, layout, clues: len(page.text) <= 400 and _SOON.search(page.text),
     "status_code": lambda page, layout, clues: (
         len(page.text) <= _SHORT and _STATUS_CODE.search(f"{page.title} {page.text[:100]}")
     ),
@@ -58,7 +89,7 @@ SIGNS: dict[str, Callable[[Page, Layout, dict[str, str]], object]] = {
     "many_dates": lambda page, layout, clues: layout.dates >= 4,
     "dated_links": lambda page, layout, clues: len(_DATED_PATH.findall(clues["links"])) >= 4,
     "many_headlines": lambda page, layout, clues: _has_many_headlines(page),
-    "amazon_tag": lambda page, layout, clues: _AMAZON_TAG.search(clues["links"]),
+    "amazon_tag": lambda page, layout, clues: "tag=" in clues["links"] and _AMAZON_TAG.search(clues["links"]),
 }
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from zfse.model import Page
-from zfse.pages.rules import Rules, weigh
+from zfse.pages.rules import Rules, length_of, weigh
 
 _PRODUCT = re.compile(r"(?:(?:powered by|made with|adobe|microsoft|the) )?([a-z][a-z0-9]{1,29})\b")
 
@@ -14,12 +14,13 @@ class Traits:
         self._rules = Rules(folder, "generator", "trait")
 
     def mark(self, page: Page, claimed_generators: list[str]) -> None:
-        findings = self._rules.find(page.clues, len(page.text))
+        length = length_of(page.text)
+        findings = self._rules.find(page.clues, length)
         page.generator = next(iter(weigh(findings, "generator")), "")
         if not page.generator and claimed_generators and (product := _PRODUCT.match(claimed_generators[0].lower())):
             page.generator = product[1]
         if page.generator:
             sign = f"generator={page.generator}"
             page.clues["signs"] += f"\n{sign}"
-            findings += self._rules.find({"signs": sign}, len(page.text))
+            findings += self._rules.find({"signs": sign}, length)
         page.traits = tuple(sorted(weigh(findings, "trait")))

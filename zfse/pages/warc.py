@@ -8,7 +8,8 @@ from functools import partial
 from io import BufferedReader, BytesIO
 from typing import Any, BinaryIO, NamedTuple
 
-from isal.igzip_lib import DECOMP_GZIP, IgzipDecompressor, IsalError
+from isal import isal_zlib
+from isal.igzip_lib import DECOMP_GZIP, IgzipDecompressor
 from warcio.archiveiterator import WARCIterator
 from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
@@ -64,7 +65,7 @@ class _Inflated:
     def read(self, size: int) -> bytes:
         try:
             data = next(filter(None, self._blocks), b"")
-        except IsalError:
+        except isal_zlib.error:
             raise DamagedArchive("is damaged") from None
         if not self._started and not data.startswith(b"WARC/"):
             raise DamagedArchive("is not a WARC file" if data else "is empty")

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from copy import deepcopy
 from pathlib import Path
 
 import zfse.pages
@@ -47,6 +48,7 @@ class Judge:
             raise Rejected(Outcome.CRASHED, f"{error!a:.200}") from error
         if page.noindex:
             raise Rejected(Outcome.NOINDEX, "noindex in its robots meta tag or X-Robots-Tag header")
+        page.fields = deepcopy(domain.fields) if domain.fields else {}
         return page
 
     def _filter(self, page: Page) -> Verdict:
@@ -57,7 +59,6 @@ class Judge:
             objection = self._chain.objection(page)
         if self.on_page and not objection:
             self.on_page(page)
-        page.fields = page.domain.fields | page.fields
         try:
             return pack_verdict(page, self.fingerprint, *objection or (Outcome.INDEXED, "", len(self._steps)))
         except (TypeError, ValueError, RecursionError) as error:

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 import zstandard
+from isal import isal_zlib
 
 from zfse.model import Facts, Fetch, Link, Page
 from zfse.outcomes import Outcome
@@ -26,7 +27,7 @@ def pack_fetch(fetch: Fetch) -> PackedFetch:
         fetch.url,
         fetch.status,
         msgspec.json.encode(fetch.headers),
-        _zstd.compress(fetch.body),
+        fetch.gzipped or _zstd.compress(fetch.body),
         fetch.fetched_at,
         len(fetch.body) if fetch.truncated else None,
         headers.get("etag", ""),
@@ -36,7 +37,8 @@ def pack_fetch(fetch: Fetch) -> PackedFetch:
 
 def unpack_fetch(url: str, status: int, headers: bytes, body: bytes, fetched_at: float, cut_at: int | None) -> Fetch:
     pairs = msgspec.json.decode(headers, type=list[tuple[str, str]])
-    return Fetch(url, status, pairs, zstandard.decompress(body), fetched_at, cut_at is not None)
+    body = isal_zlib.decompress(body, 31) if body.startswith(b"\x1f\x8b") else zstandard.decompress(body)
+    return Fetch(url, status, pairs, body, fetched_at, cut_at is not None)
 
 
 def pack_verdict(page: Page, fingerprint: str, outcome: str, detail: str, passed: int) -> Verdict:

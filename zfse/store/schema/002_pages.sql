@@ -16,7 +16,7 @@ CREATE TABLE fetches (
     etag TEXT NOT NULL,
     last_modified TEXT NOT NULL,
     headers BLOB NOT NULL,                 -- JSON
-    body BLOB                              -- zstd; NULL once `compact` has freed it
+    body BLOB                              -- gzip as it was sent, or else zstd; NULL once `compact` has freed it
 );
 CREATE INDEX fetches_cut ON fetches (cut_at) WHERE cut_at IS NOT NULL;
 
