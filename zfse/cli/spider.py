@@ -1,8 +1,7 @@
 """`zfse spider`."""
 
-from contextlib import ExitStack
+import os
 from pathlib import Path
-from typing import BinaryIO
 
 import click
 
@@ -42,22 +41,17 @@ def spider(
 
     The URLs are added to roots.txt. Each run goes on where the last one stopped.
     """
-    with ExitStack() as stack:
-        # Opened with the first page, so that a run which fails to start leaves the last one's file alone.
-        out: BinaryIO | None = None
-        if output:
-            out = stack.enter_context(click.File("wb", lazy=True).convert(output, None, None))  # type: ignore[arg-type]
+    # Opened with the first page, so that a run which fails to start leaves the last one's file alone.
+    with click.open_file(output or os.devnull, "wb", lazy=True) as out:
 
         def write(document: Document) -> None:
-            if out:
-                out.write(json_line(document.as_json() | {"text": document.text}))
-                out.flush()
+            out.write(json_line(document.as_json() | {"text": document.text}))
+            out.flush()
 
         summary = workspace.spider(
             urls, from_query=from_query, pages=pages, depth=depth, stay=stay, on_page=write if output else None
         )
-        if out:
-            out.flush()
+        out.flush()
     _report(summary, pages, err=str(output) == "-")
 
 

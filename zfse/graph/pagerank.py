@@ -48,7 +48,8 @@ class LinkMatrix:
         stored = stored[stored["node"] < len(self._position)]
         at = self._position[stored["node"]]
         ranks[at[at >= 0]] = stored["rank"][at >= 0]
-        return ranks / (ranks.sum() or 1)
+        ranks /= ranks.sum() or 1
+        return ranks
 
     def iterate(self, ranks: Ranks) -> Iterator[tuple[Ranks, float]]:
         """The ranks after each further iteration, with the sum of their changes."""

@@ -4,6 +4,7 @@ import re
 import time
 from collections import Counter
 from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -128,6 +129,6 @@ def _repeats(segments: list[str]) -> bool:
     if len(set(segments)) > len(segments) - 2:
         return False
     words = [segment for segment in segments if not segment.isdigit()]
-    return any(count > 1 for count in Counter(zip(words, words[1:], strict=False)).values()) or any(
+    return any(count > 1 for count in Counter(pairwise(words)).values()) or any(
         count > 2 for count in Counter(filter(None, words)).values()
     )

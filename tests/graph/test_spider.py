@@ -1,0 +1,227 @@
+import json
+import time
+from itertools import pairwise
+
+import pytest
+
+from tests.support.web import Response, page, redirect
+from zfse import UsageError
+
+
+def linking(title, *links, head="", text=""):
+    """Each link is a URL, or a URL and its text."""
+    pairs = [(link, "more") if isinstance(link, str) else link for link in links]
+    return page(title, text + " ".join(f'<a href="{url}">{label}</a>' for url, label in pairs), head)
+
+
+def many(count, prefix="/p"):
+    return {f"{prefix}{n}": page(f"Page {prefix} {n}") for n in range(count)}
+
+
+def asked(web, name=None):
+    """The pages that were requested, as host and path."""
+    return [f"{r.host}{r.path}" for r in web.log if r.path != "/robots.txt" and name in (None, r.host)]
+
+
+def urls(workspace):
+    return {record["url"] for record in workspace.export()}
+
+
+def a_day_later(workspace):
+    with workspace.store() as store:
+        store.execute("UPDATE fetches SET fetched_at = fetched_at - 90000")
+        store.execute("UPDATE frontier SET fetched_at = fetched_at - 90000, not_before = not_before - 90000")
+
+
+@pytest.fixture(autouse=True)
+def no_pause(workspace):
+    workspace.configure("[Spider]\npause_in_seconds = 0")
+
+
+def chain(web, *names):
+    for name, following in pairwise([*names, "end"]):
+        web.site(f"{name}.test", linking(name, f"https://{following}.test/"))
+
+
+def test_runs_add_up_and_fetch_nothing_twice(web, workspace):
+    web.site("a.test", linking("A", *many(9)), pages=many(9))
+    assert workspace.spider(["a.test"], pages=4).outcomes == {"indexed": 4}
+    assert workspace.spider(pages=4).frontier == 2
+    assert workspace.spider().fetched == 2
+    assert workspace.spider().fetched == 0
+    assert sorted(asked(web)) == sorted(f"a.test{path}" for path in ["/", *many(9)])
+    assert workspace.paths.roots.read_text() == "https://a.test/\n"
+
+
+def test_depth_can_grow_and_a_shorter_path_opens_what_lay_beyond_it(web, workspace):
+    chain(web, "a", "b", "c", "d", "e")
+    workspace.spider(["a.test"], depth=1)
+    assert asked(web) == ["a.test/", "b.test/"]
+    workspace.spider(depth=3)
+    assert asked(web)[2:] == ["c.test/", "d.test/"]
+    web.site("near.test", linking("Near", "https://c.test/"))
+    workspace.spider(["near.test"], depth=3)
+    assert asked(web)[4:] == ["near.test/", "e.test/"]
+    assert workspace.search("site:d.test")[0].document.root_distance == 2
+
+
+def test_stay_and_the_caps(web, workspace):
+    web.site("root.test", linking("Root", *many(25), "https://big.test/"), pages=many(25))
+    web.site("big.test", linking("Big", *many(30)), pages=many(30))
+    workspace.spider(["root.test"], stay=True, pages_per_root=20)
+    assert (len(asked(web, "root.test")), asked(web, "big.test")) == (20, [])
+    workspace.spider()
+    workspace.spider()
+    assert (len(asked(web, "root.test")), len(asked(web, "big.test"))) == (26, 15)
+
+
+def test_a_root_is_due_after_a_day_and_its_old_posts_are_not(web, workspace):
+    web.site("a.test", linking("A", "/p0"), pages=many(2))
+    workspace.spider(["a.test"])
+    web.site("a.test", linking("A", "/p0", "/p1"), pages=many(2))
+    a_day_later(workspace)
+    workspace.spider()
+    assert asked(web) == ["a.test/", "a.test/p0", "a.test/", "a.test/p1"]
+
+
+def test_a_page_from_a_zone_crawl_is_not_fetched_again_but_its_links_are_followed(web, workspace):
+    chain(web, "a", "b", "c")
+    workspace.zone("b.test")
+    workspace.run()
+    workspace.spider(["a.test"])
+    assert asked(web) == ["b.test/", "a.test/", "c.test/"]
+
+
+def test_links_that_are_not_followed(web, workspace):
+    unwanted = ["/a.pdf", "/events/2031-05/", "/x/y/x/y/", "/secret", "https://blocked.test/", "mailto:a@a.test"]
+    home = linking("A", "/p0?utm_source=x#top", "/p0", "/hidden", *unwanted, text='<a rel="nofollow" href="/p1">ad</a>')
+    hidden = linking("Hidden", "/p2", head='<meta name="robots" content="noindex">')
+    web.site("a.test", home, robots="User-agent: *\nDisallow: /secret", pages=many(3) | {"/hidden": hidden})
+    web.site("blocked.test")
+    workspace.paths.blocked.write_text("blocked.test\n")
+    workspace.spider(["a.test"])
+    assert sorted(asked(web)) == ["a.test/", "a.test/hidden", "a.test/p0"]
+    assert web.requests("a.test").count("/robots.txt") == 1
+
+
+def test_redirects_and_canonical_urls_give_one_page_each(web, workspace):
+    named = page("Post", head='<link rel="canonical" href="/post">')
+    careless = page("Careless", head='<link rel="canonical" href="/">')
+    pages = {"/post?v=1": named, "/post?v=2": named, "/post": named, "/careless": careless}
+    pages |= {"/old": redirect("/new"), "/new": linking("New", "/new", "/post"), "/out": redirect("https://b.test/")}
+    web.site("a.test", linking("A", "/post?v=1", "/post?v=2", "/careless", "/old", "/out"), pages=pages)
+    web.site("b.test")
+    workspace.spider(["a.test"], url_weights={"v": 5})
+    assert urls(workspace) == {f"https://a.test/{p}" for p in ("", "post", "careless", "new")} | {"https://b.test/"}
+    assert "a.test/post" not in asked(web)
+    assert asked(web).count("a.test/new") == 1
+    for url in ("a.test/new", "a.test/post", "b.test"):
+        assert [path.distance for path in workspace.graph.paths(url)] == [1]
+
+
+def test_a_site_is_closed_for_as_long_as_its_home_page_is_dropped(web, workspace):
+    web.site("a.test", linking("A", "https://shop.test/p0"))
+    web.site("shop.test", page("Shop"), pages=many(1))
+    workspace.plugin("@post_crawl_filter\ndef no_shop(page): return page.title != 'Shop'")
+    workspace.zone("shop.test")
+    workspace.run()
+    workspace.spider(["a.test"])
+    assert asked(web, "shop.test") == ["shop.test/"]
+    workspace.plugin("")
+    workspace.spider()
+    assert asked(web, "shop.test") == ["shop.test/", "shop.test/p0"]
+
+
+def test_roots_pass_exclusions_but_not_robots_txt_and_each_fate_is_printed(web, workspace):
+    web.site("loved.test", linking("Loved", "https://excluded.test/"))
+    web.site("excluded.test")
+    web.site("shy.test", robots="User-agent: *\nDisallow: /")
+    web.site("old.test", redirect("https://new.test/"))
+    web.site("new.test")
+    workspace.configure('[[PreCrawlFilters]]\ntype = "builtin.block_list"\ndomains = ["loved.test", "excluded.test"]')
+    done = workspace.cli("spider", "loved.test", "shy.test", "old.test", "dead.test", "--output", "pages.jsonl")
+    assert [line.split(" (")[0] for line in done.stdout.splitlines()[:5]] == [
+        "https://loved.test/: indexed",
+        "https://shy.test/: robots_denied",
+        "https://old.test/: redirected",
+        "https://new.test/: indexed",
+        "https://dead.test/: nxdomain",
+    ], done.stderr
+    streamed = map(json.loads, (workspace.root / "pages.jsonl").read_text().splitlines())
+    assert {record["domainName"] for record in streamed} == {"loved.test", "new.test"}
+    assert web.requests("excluded.test") == []
+
+
+@pytest.mark.parametrize(
+    ("weights", "chosen"),
+    [
+        ({"domain_weights": {"c.test": 5}}, "c.test/"),
+        ({"keyword_weights": {"Moss Garden": 5}}, "b.test/x/y"),
+        ({"url_weights": {"paper": 5}}, "a.test/papers/1"),
+        ({"new_site_bonus": -5, "url_weights": {}}, "a.test/p0"),
+        ({"path_penalty": -5}, "b.test/x/y"),
+    ],
+)
+def test_weights_choose_the_next_page_of_an_existing_frontier(web, workspace, weights, chosen):
+    links = "/p0", "/papers/1", ("https://b.test/x/y", "my moss gardens"), "https://c.test/", "https://d.test/"
+    web.site("a.test", linking("A", *links))
+    for name in "bcd":
+        web.site(f"{name}.test")
+    workspace.spider(["a.test"], pages=1)
+    workspace.spider(pages=1, **weights)
+    assert asked(web) == ["a.test/", chosen]
+
+
+def test_a_favoured_site_is_waited_for_with_a_pause_between_its_pages(web, workspace):
+    web.site("a.test", linking("A", *many(3), "https://b.test/"), pages=many(3))
+    web.site("b.test")
+    workspace.spider(["a.test"], pages=4, pause_in_seconds=0.2, domain_weights={"a.test": 9})
+    times = [request.time for request in web.log if request.path != "/robots.txt"]
+    assert (len(times), asked(web, "b.test")) == (4, [])
+    assert all(later - earlier >= 0.2 for earlier, later in pairwise(times))
+
+
+def test_a_host_that_asks_for_a_break_is_left_alone(web, workspace):
+    busy = dict.fromkeys(many(5), Response(status=429, headers={"Retry-After": "3600"}))
+    web.site("a.test", linking("A", *busy), pages=busy)
+    workspace.spider(["a.test"])
+    workspace.spider()
+    assert len(asked(web)) == 2
+
+
+def test_a_removed_root_takes_its_frontier_along(web, workspace):
+    chain(web, "a", "b")
+    chain(web, "x", "y")
+    workspace.spider(["a.test", "x.test"], pages=2)
+    workspace.paths.roots.write_text("x.test\n")
+    workspace.spider()
+    assert asked(web)[2:] == ["y.test/"]
+
+
+def test_callbacks_and_starting_from_a_query(web, workspace):
+    web.site("b.test")
+    workspace.add_pages({"https://a.test/": linking("Lichens", "https://b.test/")})
+    seen = []
+    workspace.spider(from_query="lichens", parse=lambda page: page.fields.update(n=1), on_page=seen.append)
+    assert [(document.url, document.fields) for document in seen] == [("https://b.test/", {"n": 1})]
+
+
+def test_kill_9_loses_nothing(web, workspace):
+    web.site("a.test", linking("A", *many(12)), pages=many(12), delay=0.02)
+    with workspace.start("spider", "a.test") as process:
+        while len(asked(web)) < 5 and process.poll() is None:
+            time.sleep(0.005)
+        process.kill()
+    workspace.spider()
+    assert len(urls(workspace)) == 13
+    assert len(asked(web)) <= 14  # Only the request in flight is repeated.
+
+
+def test_wrong_use(web, workspace):
+    with pytest.raises(UsageError, match="nowhere to start"):
+        workspace.spider()
+    with pytest.raises(UsageError, match='Did you mean "url_weights"'):
+        workspace.spider(["a.test"], url_weight={})
+    with pytest.raises(UsageError, match="not a web address"):
+        workspace.spider(["a.test", "ftp://b.test/"])
+    assert not workspace.paths.roots.exists()
