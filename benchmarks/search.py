@@ -184,7 +184,7 @@ def main():
         "fts5": lambda: plain_fts5(work / f"{count}-fts5.db", count),
         "tantivy": lambda: with_tantivy(work / f"{count}-tantivy", count),
     }
-    for name in others.keys() & arguments.only:
+    for name in sorted(others.keys() & arguments.only):
         search = others[name]()
         for kind in ("common", "middling"):
             theirs = timed(search, asked[kind][:20])

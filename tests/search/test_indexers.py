@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -183,3 +184,15 @@ def test_without_the_extra_the_message_says_what_to_install(workspace, monkeypat
     workspace.configure(BASIC + SEMANTIC)
     with pytest.raises(ConfigError, match=r"pip install 'zfse\[semantic\]'"):
         workspace.search("amber")
+
+
+def test_the_plugins_in_the_docs_work(shelf, workspace):
+    manual = (Path(__file__).parents[2] / "docs" / "ranking.md").read_text()
+    workspace.plugin(manual.split("```python")[1].split("```")[0])
+    rankers = manual.split("```toml")[2].split("```")[0]
+    workspace.configure(
+        f'{BASIC}[[Indexer]]\ntype = "plugin.initials"\n{rankers}[[Rankers]]\ntype = "plugin.short_pages"'
+    )
+    shelf.add(doc("a.test", "Galaxies of Eden"), doc("b.test", "Other"))
+    (result,) = workspace.search("GOE")
+    assert result.document.site == "a.test" and result.shares["plugin.initials"] > 0

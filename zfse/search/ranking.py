@@ -87,11 +87,10 @@ class Ranking:
         return self._results(candidates, "exact", [("own name", [1.0] * len(candidates))])
 
     def rounds(self, fusion: Fusion, load: Callable[[list[int]], list[Document]], match: Match) -> Iterator[Result]:
-        size = FIRST_ROUND
+        size = FIRST_ROUND if match == "exact" else 2 * FIRST_ROUND  # feedback gains from a wider choice
         while pages := fusion.take(size):
             documents = [document for document in load(pages) if self._variety.wants(document)]
-            thorough = size == FIRST_ROUND and match == "exact" and fusion.complete
-            while thorough and (count := self._contenders(documents, fusion)):
+            while size == FIRST_ROUND and fusion.complete and (count := self._contenders(documents, fusion)):
                 more = fusion.take(min(count, max(len(documents), FIRST_ROUND) * 4))
                 documents += [document for document in load(more) if self._variety.wants(document)]
             shares = fusion.shares([document.id for document in documents])
