@@ -4,7 +4,7 @@
 
 load    a zone of 5 million lines, against a bare loop that splits and groups them; then ten times that zone
 change  1% of a zone of 2 million domains changes
-large   `status`, `why` and a resumed `run` on the tenfold zone, which has 20 million domains
+large   `status`, `why` and a resumed `run` on the tenfold zone, which has over 20 million domains
 """
 
 import argparse
@@ -20,7 +20,7 @@ from string import ascii_lowercase
 
 from measure import ZFSE, measure, new_workspace, report
 
-LINES_PER_DOMAIN = 2.5
+LINES_PER_DOMAIN = 2.425
 LOAD = [*ZFSE, "run", "--until", "zones"]
 BARE_LOOP = """
 import sys
@@ -107,11 +107,11 @@ def load(work, options):
     assert domains == int(bare[0].output), "zfse and the bare loop count different domains"
     with file.open("rb") as lines:
         print(f"{sum(1 for _ in lines):,} lines, {domains:,} domains")
-    for clock in ("seconds", "cpu_seconds"):
-        theirs, ours = (min(getattr(cost, clock) for cost in costs) for costs in (bare, loads))
-        report(f"bare loop, {clock}", theirs, "s")
-        report(f"zfse, {clock}", ours, "s")
-        report("  times the bare loop", ours / theirs, at_most=5)
+    theirs, ours = (min(costs, key=lambda cost: cost.seconds) for costs in (bare, loads))
+    report("bare loop", theirs.seconds, "s")
+    report("zfse", ours.seconds, "s")
+    report("  times the bare loop", ours.seconds / theirs.seconds, at_most=5)
+    report("  the same in CPU time, as on a single core", ours.cpu_seconds / theirs.cpu_seconds, at_most=5)
     report("peak memory", loads[0].peak_mb, "MB", at_most=200)
     report("store, per domain", (workspace / "cache" / "crawl.db").stat().st_size / domains, "bytes")
     return loads[0].peak_mb
@@ -126,6 +126,7 @@ def change(work, options):
     second = measure(LOAD, cwd=workspace, core=options.core)
     report(f"first load of {options.domains:,} domains", first.seconds, "s")
     report("load of a 1% change", second.seconds, "s", at_most=round(first.seconds, 2))
+    report("  CPU time as a share of the first load's", second.cpu_seconds / first.cpu_seconds)
     due = db.execute("SELECT count(*) FROM sites WHERE active AND due < 1 << 40").fetchone()[0]
     report("due afterwards (a third of the change is dropped names)", 100 * due / options.domains, "%", at_most=1)
     db.close()

@@ -1,6 +1,7 @@
 import gzip
 import json
 import os
+import random
 import shutil
 import sqlite3
 import threading
@@ -68,6 +69,24 @@ def test_newer_version_makes_only_new_and_moved_names_due(workspace, rows):
     assert due(workspace) == ["d05.test", "d07.test", "d10x.test"]
     assert query(workspace, "SELECT name FROM sites WHERE founding") == []
     assert workspace.cli("zones", "diff").stdout == "- d00.test\n+ d10x.test\n- d19.test\n"
+
+
+def test_any_sequence_of_versions_leaves_the_store_as_the_files_say(workspace):
+    workspace.configure(file_bulk_output_qty=3)
+    chance, ever = random.Random(1), set()
+    for serial in range(15):
+        hosts = {name: f"ns{chance.randrange(3)}.example" for name in chance.sample(NAMES, chance.randrange(20))}
+        listed = chance.sample(NAMES, chance.randrange(1, 6))
+        write(workspace, hosts, serial=serial, hosts=hosts)
+        (workspace.paths.zone_files / "mine.txt").write_text("\n".join(listed))
+        load(workspace, confirmed=True)
+        ever |= {*hosts, *listed}
+        sql = "SELECT name, hosts FROM sites LEFT JOIN nameservers ON id = nameservers WHERE NOT lapsed"
+        assert dict(query(workspace, sql)) == dict.fromkeys(listed) | hosts
+        assert workspace.status().domains == len(ever)
+        assert query(workspace, "SELECT domains FROM zones ORDER BY is_list") == [(len(hosts),), (len(listed),)]
+        by_zone = "SELECT zone, outcome, count FROM zone_counts WHERE count"
+        assert query(workspace, by_zone) == query(workspace, "SELECT zone, outcome, count(*) FROM sites GROUP BY 1, 2")
 
 
 def test_lapsed_name_leaves_the_results_and_returns_without_a_visit(workspace):

@@ -133,14 +133,17 @@ def _doubt(listing: Listing, zone: Zone) -> str | None:
     """Why this version may be only a part of the zone."""
     if listing.failed:
         return "it is truncated, since it reports a failed transfer"
-    if not zone.domains:
-        return None
-    if zone.closed and not listing.closed:
+    if zone.domains and zone.closed and not listing.closed:
         return f"it looks truncated, since it lacks the closing SOA record that {zone.apex} had before"
-    lost = zone.domains - listing.count
-    if not listing.count or any(lost >= least and lost > share * zone.domains for least, share in _SUSPECT_LOSSES):
-        return f"it is much smaller than before ({listing.count:,} domains, down from {zone.domains:,})"
+    # Counting takes a pass over the names, which the lower bound nearly always spares.
+    if _is_much_smaller(listing.at_least, zone.domains) and _is_much_smaller(count := listing.count(), zone.domains):
+        return f"it is much smaller than before ({count:,} domains, down from {zone.domains:,})"
     return None
+
+
+def _is_much_smaller(now: int, before: int) -> bool:
+    lost = before - now
+    return lost == before > 0 or any(lost >= least and lost > share * before for least, share in _SUSPECT_LOSSES)
 
 
 def _load(session: Session, listing: Listing, file: ZoneFile, zone: Zone) -> None:

@@ -1,6 +1,6 @@
 """Takes the store from one version of a zone to the next. Batches stand alone, so a second try finishes the job."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import partial
 from itertools import compress, count, islice, repeat
 from operator import is_not, itemgetter, not_
@@ -29,7 +29,7 @@ class ZoneUpdate:
     def __init__(self, session: Session, zone: Zone, writer: Writer, stage: Stage) -> None:
         self._store, self._screen, self._zone = session.store, session.screen, zone
         self._writer, self._stage, self._size = writer, stage, session.config.general.file_bulk_output_qty
-        self._reached = ""
+        self._reached, self._was_empty = "", not zone.domains
         self._delegations = _Delegations(session.store)
         self.added = self.changed = self.dropped = 0
 
@@ -37,9 +37,10 @@ class ZoneUpdate:
         if self._delegations.is_full:
             self._writer.wait()
             self._delegations = _Delegations(self._store)
+        stored = self._stored(batch.names[-1])
         names, delegations = batch.names, self._delegations.of(batch.evidence)
         differing = dict(zip(names, map(itemgetter(0), delegations), strict=True))
-        changed = self._compare(differing, names[-1])
+        changed = self._compare(differing, stored)
         # Unless something differs, every set of nameservers in the batch is stored already.
         if differing:
             known = {name: differing.pop(name) for name in members.known_sites(self._store, differing)}
@@ -50,13 +51,27 @@ class ZoneUpdate:
         self._stage.advance(len(names))
 
     def drop_rest(self) -> None:
-        self._compare({}, END)
+        self._compare({}, self._stored(END))
         self._writer.wait()
 
-    def _compare(self, new: Members, last: str) -> int:
-        """Drop the stored names up to `last` that `new` lacks, and take from `new` those that are as stored."""
+    def _stored(self, last: str) -> Iterator[Members]:
+        """The zone's next stored names up to `last`, in batches. The first is being fetched when this returns."""
+        if self._was_empty:
+            return iter(())
+        between = partial(members.between, zone=self._zone, last=last, limit=self._size)
+        first, self._reached = self._writer.ask(partial(between, after=self._reached)), last
+
+        def batches() -> Iterator[Members]:
+            yield (batch := first())
+            while len(batch) == self._size:
+                yield (batch := between(self._store, after=max(batch)))
+
+        return batches()
+
+    def _compare(self, new: Members, old: Iterator[Members]) -> int:
+        """Drop the old names that `new` lacks, and take from `new` those that are as they were."""
         changed = 0
-        for stored in members.between(self._store, self._zone, self._reached, last, self._size):
+        for stored in old:
             gone = []
             for name, code in stored.items():
                 if new.get(name) == code:
@@ -67,7 +82,6 @@ class ZoneUpdate:
                     gone.append(name)
             if gone:
                 self._drop(gone)
-        self._reached = last
         return changed
 
     def _add(self, new: Members, delegations: list[_Delegation]) -> None:

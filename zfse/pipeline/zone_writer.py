@@ -5,8 +5,12 @@ import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import TypeVar
 
 from zfse.store import Store, members, open_store
+
+T = TypeVar("T")
 
 _SWITCH_INTERVAL = 0.0001  # The writer needs the lock between statements, and by default would wait 5 ms each time.
 
@@ -24,6 +28,10 @@ class Writer:
             self._running = self._thread.submit(self._run, job)
         else:
             self._run(job)
+
+    def ask(self, question: Callable[[Store], T]) -> Callable[[], T]:
+        """Start a read. The function that this gives waits for the answer."""
+        return self._thread.submit(question, self._store).result if self._thread else partial(question, self._store)
 
     def wait(self) -> None:
         if self._running:

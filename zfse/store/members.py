@@ -51,19 +51,15 @@ def known_sites(store: Store, members: Members) -> list[str]:
     return [name for (name,) in store.execute(sql, (as_json(members),))]
 
 
-def between(store: Store, zone: Zone, after: str, last: str, size: int) -> Iterator[Members]:
-    """The zone's present names in a range, in batches."""
+def between(store: Store, zone: Zone, after: str, last: str, limit: int) -> Members:
+    """The first of the zone's present names in a range."""
     sql = """
-        SELECT json_group_object(name, delegation), max(name) FROM (
+        SELECT json_group_object(name, delegation) FROM (
             SELECT name, delegation FROM members WHERE zone = ? AND name > ? AND name <= ? AND NOT lapsed
             ORDER BY name LIMIT ?
         )
     """
-    while True:
-        [(found, after)] = store.execute(sql, (zone.id, after, last, size)).fetchall()
-        if after is None:
-            return
-        yield _decode(found)
+    return _decode(store.value(sql, zone.id, after, last, limit))
 
 
 def enter(store: Store, zone: Zone, members: Members) -> None:

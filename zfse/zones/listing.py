@@ -4,7 +4,6 @@ import heapq
 import logging
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from itertools import chain, compress, groupby, islice
 from operator import attrgetter
 from pathlib import Path
@@ -34,32 +33,32 @@ class Listing:
 
     def __init__(self, reader: Reader, sorter: Sorter) -> None:
         self.place, self._sorter = reader.place, sorter
-        self.at_most = sorter.written
+        self.at_most = sorter.at_most
         # Without an SOA record there is no apex to know it by, so it goes by the name of its file.
         self.name = _PACKING.sub("", reader.place) or reader.place
         self.serial: int | None = None
         self.closed = self.failed = False
         self._apexes: set[str] = set()
-        self._is_master = isinstance(reader, MasterReader)
+        self._has_strays = False
         if isinstance(reader, MasterReader):
             self.name, self.serial, self._apexes = reader.apex or self.name, reader.serial, reader.apexes
             self.closed, self.failed = reader.closed, reader.failed
+            # NS records of a top-level domain are its own, unless this is the root zone.
+            self._has_strays = reader.apex is None and ROOT not in reader.apexes
+        self.at_least = 0 if self._has_strays else max(sorter.at_least - len(self._apexes), 0)
 
     def batches(self, size: int) -> Iterator[Batch]:
         """Each domain once, in order of name."""
-        # NS records of a top-level domain are its own, unless this is the root zone.
-        has_strays = self._is_master and self.serial is None and ROOT not in self._apexes
         for names, evidence in self._sorter.merged(size):
-            if has_strays or SIGNED in evidence or not self._apexes.isdisjoint(names):
+            if self._has_strays or SIGNED in evidence or not self._apexes.isdisjoint(names):
                 kept = [
-                    value != SIGNED and name not in self._apexes and ("." in name or not has_strays)
+                    value != SIGNED and name not in self._apexes and ("." in name or not self._has_strays)
                     for name, value in zip(names, evidence, strict=True)
                 ]
                 names, evidence = list(compress(names, kept)), list(compress(evidence, kept))
             if names:
                 yield Batch(names, evidence)
 
-    @cached_property
     def count(self) -> int:
         return sum(len(batch.names) for batch in self.batches(5_000))
 

@@ -1,7 +1,7 @@
 """Sorts and merges more names than memory holds."""
 
 import heapq
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
@@ -38,18 +38,21 @@ class Sorter:
     def __init__(self, scratch: IO[bytes]) -> None:
         self._scratch = scratch
         self._runs: list[tuple[str, int]] = []  # the first name and the position of each
-        self.written = 0  # names, some of them more than once
+        self._highest = ""
+        self.at_most = self.at_least = 0  # names with more than a DS record; close bounds if they came in order
 
     def write(self, entries: Entries) -> None:
         """Move the entries to disk."""
         names, evidence = _in_order(entries)
         if names:
             self._runs.append((names[0], self._scratch.seek(0, 2)))
+            self.at_most += len(names)
+            self.at_least += len(names) - bisect_right(names, self._highest) - evidence.count(SIGNED)
+            self._highest = max(self._highest, names[-1])
         for start in range(0, len(names), _PIECE):
             end = start + _PIECE
             packed = msgspec.msgpack.encode((names[start:end], evidence[start:end], "".join(names[end : end + 1])))
             self._scratch.write(len(packed).to_bytes(4) + packed)
-        self.written += len(names)
         entries.clear()
 
     def merged(self, size: int) -> Iterator[Batch]:
