@@ -45,7 +45,7 @@ def _choices(
     if len(values) == 1 and not active:
         return []
     # In a fixed order, so that a chip does not move away from under the pointer.
-    return [_toggle(query, as_filter(name, value), label(value), active) for value in sorted(values)]
+    return [_toggle(query, as_filter(name, value), label(value), active) for value in sorted(values, key=label)]
 
 
 def _toggle(query: str, wanted: str, label: str, rivals: list[str]) -> Chip:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 from ipaddress import ip_address
 from typing import Any
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, quote_plus, urlsplit
 
 from aiohttp import web
 
@@ -107,5 +107,5 @@ def redirect(location: str) -> web.Response:
 
 
 def _with_query(path: str, parameters: dict[str, object]) -> str:
-    query = urlencode({name: value for name, value in parameters.items() if value})
+    query = "&".join(f"{name}={quote_plus(str(value), ':')}" for name, value in parameters.items() if value)
     return f"{path}?{query}" if query else path

@@ -1,5 +1,9 @@
 """Searching: the page, the API, the feed and the original's ranker endpoint."""
 
+import time
+from functools import lru_cache
+from typing import Any
+
 import msgspec
 from aiohttp import web
 
@@ -16,6 +20,7 @@ from zfse.store import fates, zones
 from zfse.web.refining import chips
 from zfse.web.rendering import web_url
 from zfse.web.visit import Visit, json, redirect
+from zfse.workspace import Workspace
 
 PER_PAGE = 10
 MOST_PER_REQUEST = 1_000
@@ -24,6 +29,7 @@ VISITOR_DEPTH = 1_000
 OWNER_DEPTH = 100_000
 FEED_ENTRIES = 50
 FEED_SPAN = "new:30d"
+_COMMON_SECONDS = 10
 
 
 class _RankerQuery(msgspec.Struct):
@@ -32,13 +38,8 @@ class _RankerQuery(msgspec.Struct):
 
 def page(visit: Visit) -> web.Response:
     workspace, query = visit.workspace, visit.text("q")
-    with workspace.store() as store:
-        sites = fates.status(store).outcomes.get(Outcome.INDEXED, 0)
-        languages = list(fates.breakdown(store, "lang"))
-        largest = sorted(zones.every(store), key=lambda zone: -zone.domains)
-    common = {"sites": sites, "activity": None if sites else activity.current(workspace.paths)}
     if not query:
-        return visit.page("home.html", **common)
+        return visit.page("home.html", **_state(workspace))
     last = _depth(visit) // PER_PAGE
     number = visit.number("page", 1, 1, last)
     status, problem, results = 200, "", Results()
@@ -46,7 +47,7 @@ def page(visit: Visit) -> web.Response:
         results = workspace.search(query, limit=PER_PAGE, offset=(number - 1) * PER_PAGE)
     except (UsageError, TooSlow) as error:
         status, problem = 400 if isinstance(error, UsageError) else 503, str(error)
-    tlds = [zone.apex for zone in largest if zone.domains and not zone.is_list]
+    languages, tlds = _common(workspace, time.monotonic() // _COMMON_SECONDS)
     return visit.page(
         "search.html",
         status,
@@ -56,8 +57,20 @@ def page(visit: Visit) -> web.Response:
         chips=chips(query, [result.document for result in results], languages, tlds),
         number=number,
         more=results.more and number < last,
-        **common,
+        **({} if results else _state(workspace)),
     )
+
+
+def _state(workspace: Workspace) -> dict[str, Any]:
+    return {"sites": workspace.status().outcomes.get(Outcome.INDEXED, 0), "activity": activity.current(workspace.paths)}
+
+
+@lru_cache(maxsize=1)
+def _common(workspace: Workspace, period: float) -> tuple[list[str], list[str]]:
+    """The index's languages and zones, the largest first. They are read once in a period."""
+    with workspace.store() as store:
+        largest = sorted(zones.every(store), key=lambda zone: -zone.domains)
+        return list(fates.breakdown(store, "lang")), [z.apex for z in largest if z.domains and not z.is_list]
 
 
 def api(visit: Visit) -> web.Response:
