@@ -11,6 +11,7 @@ import zstandard
 
 from tests.support.web import Response, Web, page, redirect
 from tests.support.workspace import Sandbox
+from zfse.store import pages
 
 HTML = page("Lighthouses", "Keepers trimmed the wicks at dusk.").encode()
 LONG = HTML + b"".join(b"<p>lamp %d</p>" % (n * 7919 % 10_007) for n in range(12_000))
@@ -59,6 +60,7 @@ def refresh(target):
 HOME_PAGES = {
     "huge-header": (Response(HTML, headers={"Content-Security-Policy": "x" * 100_000}), "indexed"),
     "many-headers": (OK + b"X-Cache: miss\r\n" * 2_000 + b"\r\n" + HTML, "indexed"),
+    "too-many-headers": (OK + b"X:\r\n" * 50_000 + b"\r\n" + HTML, "bad_response"),
     "endless-header": (sending(OK + b"X: ", repeat(b"x" * 50_000)), "bad_response"),
     "endless-hints": (sending(b"", repeat(b"HTTP/1.1 103 Early Hints\r\n\r\n" * 2_000)), "bad_response"),
     "dripping-headers": (sending(OK, repeat(b"X: y\r\n"), 0.1), "timeout"),
@@ -182,6 +184,13 @@ def test_outcome(crawled, name):
         assert [row["title"] for row in workspace.export() if row["domainName"] == f"{name}.test"] == ["Lighthouses"]
     elif name in ROBOTS_FILES:
         assert "/" not in web.requests(f"{name}.test")
+
+
+def test_every_stored_body_can_be_read_back(crawled):
+    with crawled[1].store() as store:
+        bodies = {site: fetch.body for site, _, fetch in pages.indexed_fetches(store)}
+    assert [site for site, body in bodies.items() if not body.startswith(HTML)] == []
+    assert len(bodies["gzip-bomb.test"]) == len(bodies["endless.test"]) == 256 << 10
 
 
 def test_a_loop_is_left_at_once(crawled):

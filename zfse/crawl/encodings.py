@@ -36,6 +36,16 @@ def decoded(body: bytes, content_encoding: str, limit: int) -> bytes:
     return body[:limit]
 
 
+def gunzipped(wire: bytes, limit: int) -> bytes:
+    """The contents of one sound gzip stream within the limit, which can be stored as it came. Otherwise nothing."""
+    if int.from_bytes(wire[-4:], "little") <= limit:  # its declared size
+        with suppress(*_DAMAGE):
+            body = (stream := isal_zlib.decompressobj(31)).decompress(wire, limit)
+            if stream.eof and not stream.unused_data:
+                return body
+    return b""
+
+
 def _inflate(body: bytes, limit: int, window: int) -> Iterator[bytes]:
     for _ in range(_MOST_MEMBERS):
         stream = isal_zlib.decompressobj(window)

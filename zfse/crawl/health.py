@@ -49,7 +49,7 @@ class Health:
         self.up = asyncio.Event()  # cleared while the crawl is paused
         self.up.set()
         self._canary: tuple[str, RdataType] | None = None
-        self._resolver, self._network = _Check(self._await_resolver, 0.03), _Check(self._await_network, 0)
+        self._resolver, self._network = _Check(self._await_resolver, 0.08), _Check(self._await_network, 0)
         self._troubled_at = self._connected_at = 0.0
         self._witnesses: dict[str, int] = {}  # the ports of the addresses that answered last
         self._causes: set[str] = set()

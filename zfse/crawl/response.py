@@ -12,6 +12,7 @@ from aiohttp.streams import StreamReader
 from zfse.outcomes import Outcome, Rejected
 
 _LONGEST_HEAD = 256 << 10  # as in Chrome
+_MOST_HEADERS = 4_096  # each costs far more memory than its bytes
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _STATUS = re.compile(rb"HTTP/\S+\s+(\d{3})\b", re.I)
 _HEADER = re.compile(rb"^([\w!#$%&'*+.^`|~-]+)[ \t]*:[ \t]*([^\r\n\0]*)", re.M)
@@ -34,12 +35,11 @@ class Response:
         self.received = 0
         self.complete = self.full = self.timed_out = self.reusable = False
         self._loop, self._limit = loop, limit
-        self._head, self._size = bytearray(), 0
-        self._pieces: list[bytes] = []
+        self._head, self._body = bytearray(), bytearray()
 
     @property
     def body(self) -> bytes:
-        return b"".join(self._pieces)
+        return bytes(self._body)
 
     @property
     def encoding(self) -> str:
@@ -103,7 +103,7 @@ class Response:
             _NO_FLOW_CONTROL,
             max_line_size=_LONGEST_HEAD,
             max_field_size=_LONGEST_HEAD,
-            max_headers=_LONGEST_HEAD,
+            max_headers=_MOST_HEADERS,
             read_until_eof=True,
             auto_decompress=False,
         )
@@ -121,12 +121,11 @@ class Response:
             self.reusable &= not (data and self._parser.feed_data(data)[0])
         except HttpProcessingError:
             broken, self.reusable = True, False
-        if not self._payload.exception() and (piece := self._payload.read_nowait()):
-            self._pieces.append(piece)
-            self._size += len(piece)
+        if not self._payload.exception():
+            self._body += self._payload.read_nowait()
         self.complete = self._payload.is_eof() or self.status in (204, 304)
         # The second bound is for chunks that are all framing.
-        self.full = self._size > self._limit or self.received > 2 * self._limit + _LONGEST_HEAD
+        self.full = len(self._body) > self._limit or self.received > 2 * self._limit + _LONGEST_HEAD
         if broken and not self.complete:
             raise Rejected(Outcome.BAD_RESPONSE, "the body's chunks are malformed")
 

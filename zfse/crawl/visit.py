@@ -9,7 +9,7 @@ from zfse.config import General
 from zfse.crawl import robots
 from zfse.crawl.addresses import AddressRules, literal
 from zfse.crawl.client import Line
-from zfse.crawl.encodings import decoded
+from zfse.crawl.encodings import decoded, gunzipped
 from zfse.crawl.response import Response
 from zfse.crawl.urls import Url
 from zfse.model import Fetch
@@ -149,7 +149,9 @@ class Visitor:
         url, limit, kind = visit.url, self._general.content_read_limit_in_bytes, _media_type(response)
         if kind not in _HTML + _UNTYPED:
             raise Rejected(Outcome.NOT_HTML, f"{url} is {kind!a:.80}")
-        body = decoded(response.body, response.encoding, max(limit, _LEAST_COMPRESSED) + 1)
+        wire, encoding = response.body, response.encoding
+        whole = gunzipped(wire, limit) if encoding == "gzip" else b""
+        body = whole or decoded(wire, encoding, max(limit, _LEAST_COMPRESSED) + 1)
         if self._too_long(length := max(response.declared_length, len(body))):
             raise Rejected(Outcome.TOO_LONG, f"{url} has at least {length:,} bytes")
         visit.cut_short = not (response.complete or response.full)
@@ -162,7 +164,8 @@ class Visitor:
         # With validators, a server would go on confirming our broken copy.
         unwanted = ("etag", "last-modified") if visit.cut_short else ()
         headers = [(name, _storable(value)) for name, value in response.headers if name not in unwanted]
-        return Fetch(str(url), response.status, headers, body[:limit], time.time(), response.full or len(body) > limit)
+        truncated = response.full or len(body) > limit
+        return Fetch(str(url), response.status, headers, body[:limit], time.time(), truncated, wire if whole else b"")
 
     def _redirect(self, visit: Visit, response: Response, location: str) -> Failure | None:
         if not location:

@@ -29,7 +29,7 @@ _ROUND = 0.25  # seconds between writes
 _SHORT_ROUND = 0.03  # when the source's next jobs may depend on the last reports
 _MOST_PASSES = 5  # Each redirect to a new site needs another, and a hostile server never runs out of new names.
 _INDEX_SLICE = 0.2
-_INDEX_LAG = 20.0  # seconds after which indexing no longer waits for an idle CPU
+_INDEX_LAG = 30.0  # seconds after which indexing no longer waits for an idle CPU
 
 
 class JobSource(Protocol):
