@@ -163,12 +163,11 @@ def pick(args):
     from zfse import Workspace
     from zfse.graph.frontier import Frontier
     from zfse.pipeline.session import session
-    from zfse.pipeline.spider_source import SpiderSource
-    from zfse.progress import Stage
+    from zfse.pipeline.spider_source import SpiderSource, SpiderStage
 
     with session(config := Workspace().config) as work:
         links = Frontier(work.store, config.spider, depth=3, recrawl_after=86_400)
-        source = SpiderSource(work, config.spider, links, Stage("", 10**9), stay=False, on_page=None)
+        source = SpiderSource(work, config.spider, links, SpiderStage("", 10**9), stay=False, on_page=None)
         source.take(10)
         began = time.process_time()
         count = sum(len(source.take(100)) for _ in range(30))

@@ -217,6 +217,13 @@ def test_kill_9_loses_nothing(web, workspace):
     assert len(asked(web)) <= 14  # Only the request in flight is repeated.
 
 
+def test_progress_shows_the_url_and_the_frontier(web, workspace, caplog):
+    web.site("a.test", linking("A", *many(3)), pages=many(3), delay=0.15)
+    with caplog.at_level("INFO"):
+        workspace.spider(["a.test"], pages=2)
+    assert "3 in the frontier, https://a.test/p0" in caplog.text
+
+
 def test_wrong_use(web, workspace):
     with pytest.raises(UsageError, match="nowhere to start"):
         workspace.spider()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from urllib.parse import unquote
 
 from zfse.config.spider import Spider
@@ -38,6 +39,7 @@ class Priorities:
     def __init__(self, settings: Spider) -> None:
         self._settings, self._domains = settings, settings.domains()
         self._keywords, self._url_words = Words(settings.keyword_weights), Words(settings.url_weights)
+        self._of_target = lru_cache(maxsize=20_000)(self._weigh_target)
 
     def from_page(self, priority: float, text: str) -> float:
         """What all the links of a page start with."""
@@ -45,15 +47,12 @@ class Priorities:
         return inherited + _PAGE_SHARE * self._keywords(text)
 
     def of_link(self, target: Target, anchor: str, *, boilerplate: bool) -> float:
+        return self._of_target(target) + self._keywords(anchor) - _BOILERPLATE_PENALTY * boilerplate
+
+    def _weigh_target(self, target: Target) -> float:
         path = target.key.partition("/")[2]
         parts = path.rstrip("/").count("/") + bool(path) + ("?" in path)
-        return (
-            self._of_host(target.host)
-            + self._keywords(anchor)
-            + self._url_words(unquote(target.key))
-            - self._settings.path_penalty * parts
-            - _BOILERPLATE_PENALTY * boilerplate
-        )
+        return self._of_host(target.host) + self._url_words(unquote(target.key)) - self._settings.path_penalty * parts
 
     def _of_host(self, host: str) -> float:
         if not self._domains:

@@ -18,8 +18,7 @@ from zfse.outcomes import Outcome, meaning
 from zfse.pipeline.crawling import run_jobs
 from zfse.pipeline.refilter import refilter
 from zfse.pipeline.session import Session
-from zfse.pipeline.spider_source import SpiderSource
-from zfse.progress import Stage
+from zfse.pipeline.spider_source import SpiderSource, SpiderStage
 from zfse.store import Store, fates, frontier, sites
 from zfse.store.schedule import DAY
 from zfse.store.sites import Mark
@@ -66,7 +65,7 @@ def spider(
     with store.write():
         links.offer_roots(targets)
 
-    with Stage("Spidering", pages) as stage:
+    with SpiderStage("Spidering", pages) as stage:
         source = SpiderSource(session, settings, links, stage, stay=stay, on_page=on_page)
 
         def read(page: Page) -> None:

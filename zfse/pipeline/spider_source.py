@@ -24,6 +24,15 @@ _LONGEST_WAIT = 30  # seconds of Crawl-delay that a run sits out; a slower site 
 _LOOKAHEAD = 8  # pages of a resting site that keep their place in the budget
 
 
+class SpiderStage(Stage):
+    """Shows where the spider is, in place of the crawl's own note."""
+
+    place = ""
+
+    def advance(self, count: int = 1, note: str | None = None) -> None:
+        super().advance(count, self.place)
+
+
 class Claims:
     """The scores of the pages that resting sites will ask for next, so that worse ones do not use up the budget."""
 
@@ -49,7 +58,7 @@ class SpiderSource:
         session: Session,
         settings: Spider,
         links: Frontier,
-        stage: Stage,
+        stage: SpiderStage,
         *,
         stay: bool,
         on_page: Callable[[Document], object] | None,
@@ -82,7 +91,7 @@ class SpiderSource:
                 if job := self._visit(*first[:2]):
                     jobs.append(job)
                 behind = not job
-        self._stage.advance(0, f"{self._queue.unvisited:,} in the frontier, {self._latest}")
+        self._stage.place = f"{self._queue.unvisited:,} in the frontier, {self._latest:.100}"
         return jobs
 
     def _visit(self, site: str, expected: float) -> Job | None:

@@ -151,8 +151,8 @@ def links_and_text(store: Store, key: str) -> tuple[bytes, bytes] | None:
 
 def refile(store: Store, page: int, key: str, url: str) -> int:
     """Store a page under its canonical URL, unless a copy stands there already. Gives the id of the one that stays."""
-    if original := store.value("SELECT id FROM pages WHERE key = ?", key):
+    if original := store.value("SELECT id FROM pages WHERE key = ? AND NOT gone", key):
         store.execute("UPDATE pages SET gone = 1 WHERE id = ?", (page,))
         return int(original)
-    store.execute("UPDATE pages SET key = ?, url = ? WHERE id = ?", (key, url, page))
+    store.execute("UPDATE OR IGNORE pages SET key = ?, url = ? WHERE id = ?", (key, url, page))
     return page
