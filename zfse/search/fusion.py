@@ -1,7 +1,7 @@
 """Merges the hits of several indexers by one rule: the weighted mean of their scores, each scaled to its best."""
 
 from collections.abc import Iterable, Iterator, Sized
-from itertools import islice
+from itertools import chain, islice
 from math import isfinite
 from operator import itemgetter
 
@@ -39,7 +39,8 @@ class Source:
         get, low, span = self.scores.get, self._low, self._span
         if not span:
             return [float(page in self.scores) for page in pages]
-        return [min(max((get(page, low) - low) / span, 0.0), 1.0) for page in pages]
+        high = low + span  # later hits of an iterator may lie outside the first ones' range
+        return [0.0 if (s := get(page, low)) <= low else 1.0 if s >= high else (s - low) / span for page in pages]
 
 
 class Fusion:
@@ -80,9 +81,9 @@ class Fusion:
             # An indexer that found nothing, perhaps because it lags, must not lower every score.
             weights = [source.index.step.weight * bool(source.scores) for source in self._sources]
             self._weights = [weight / (sum(weights) or 1) for weight in weights]
-        fresh = dict.fromkeys(
-            page for source, pages in read if source.admits for page in pages if page not in self._met
-        )
+        fresh = dict.fromkeys(chain.from_iterable(pages for source, pages in read if source.admits))
+        for page in self._met.intersection(fresh):
+            del fresh[page]
         self._met.update(fresh)
         pages = [*reversed(fresh), *(page for page, _ in self._waiting)]
         fused = map(sum, zip(*(scores for _, scores in self.shares(pages)), strict=True))

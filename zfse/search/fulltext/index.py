@@ -15,7 +15,7 @@ from zfse.search.fulltext import rows
 from zfse.search.fulltext.expression import Compiler
 from zfse.search.fulltext.retrieval import MANY, Retrieval
 from zfse.search.fulltext.vocabulary import Vocabulary
-from zfse.search.tree import Node, Words, all_of, any_of
+from zfse.search.tree import And, Node, Words, all_of, any_of
 from zfse.store.connection import as_json
 
 _COLUMNS = ", ".join(rows.COLUMNS)
@@ -76,10 +76,10 @@ class FullText:
         """Any of the words that the page uses much and others little."""
         head = f"{document.title} {document.description} " * 3
         uses = Counter(token for token in text.tokens(head + document.text[:10_000]) if token not in text.STOP_TOKENS)
-        weights = {}
+        weights, total = {}, self._retrieval.count(And(()), 2 * MANY)
         for token, count in uses.most_common(4 * _KEYWORDS):
             if (pages := self._pages_with(token, MANY)) > 1:
-                weights[token] = (1 + math.log(count)) * math.log(2 * MANY / pages)
+                weights[token] = (1 + math.log(count)) * math.log(total / pages)
         return any_of(Words((token,), token) for token in sorted(weights, key=weights.__getitem__)[-_KEYWORDS:])
 
 

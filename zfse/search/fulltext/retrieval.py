@@ -15,7 +15,7 @@ from zfse.search import text
 from zfse.search.api import Hit
 from zfse.search.fulltext import rows
 from zfse.search.fulltext.expression import Compiler
-from zfse.search.tree import Node, Or, Words, all_of, any_of, conjuncts, sought
+from zfse.search.tree import Node, Not, Or, Words, all_of, any_of, conjuncts, sought
 
 MANY = 5_000  # fewer matches than this are all scored
 _WINDOW = 1_000  # of many matches, this many are scored first
@@ -46,7 +46,7 @@ class Retrieval:
         if not any(term.prefix for term in sought(root)) or self.count(root, MANY, rows.HEADLINE) < MANY:
             run = self._run(self._compile(root), 0, MANY)
             if run.size < MANY:
-                return self._scores(self._compile(scored) if scored else None, run)
+                return self._scores(self._compile(scored) if scored else None, rest, run)
         return _descending(self._tiers(scored, rest))
 
     def count(self, node: Node, limit: int, mark: str = "") -> int:
@@ -60,7 +60,7 @@ class Retrieval:
             whole = " AND ".join(filter(None, [scoring, self._compile(all_of(rest)) if rest or not scored else None]))
             start, size = 0, _WINDOW if scored else _WINDOW // 4
             while (run := self._run(whole, start, size)).size:
-                yield self._scores(scoring, run)
+                yield self._scores(scoring, rest, run)
                 if run.size < size:
                     break
                 start, size = run.last + 1, min(size * 4, 50_000)
@@ -80,7 +80,7 @@ class Retrieval:
         common = [part for part in counts if part not in rare]
         for scored in [any_of(rare), all_of([any_of(rare), any_of(common)])][: 1 + bool(common)]:
             whole = self._compile(all_of([scored, *rest]))
-            best.update(self._scores(self._compile(scored), self._run(whole, 0, 4 * MANY)))
+            best.update(self._scores(self._compile(scored), rest, self._run(whole, 0, 4 * MANY)))
         yield list(best.items())
 
     def _run(self, expression: str, start: int, limit: int) -> _Run:
@@ -92,11 +92,13 @@ class Retrieval:
         sql = f"SELECT count(*) FROM (SELECT 1 FROM words WHERE {_RANGE} LIMIT ?)"
         return int(self._db.execute(sql, (expression, first, last, limit)).fetchone()[0])
 
-    def _scores(self, scoring: str | None, run: _Run) -> list[Hit]:
+    def _scores(self, scoring: str | None, rest: list[Node], run: _Run) -> list[Hit]:
         if scoring is None or not run.size:
             return [(rows.page_id(rowid), 1.0) for rowid in msgspec.json.decode(run.rowids)]
         sql, span = f"SELECT {rows.PAGE_ID}, {_SCORE} FROM words WHERE {_RANGE}", (run.first, run.last)
-        if scoring == run.expression or "*" in scoring or self._count(scoring, *span, _PASSABLE) == _PASSABLE:
+        # Only a filter can be so much rarer than the words that it pays to let it lead, and have its list read too.
+        filtered = any(not isinstance(part, Not | Words) for part in rest)
+        if not rest or (filtered and ("*" in scoring or self._count(scoring, *span, _PASSABLE) == _PASSABLE)):
             return self._db.execute(sql, (run.expression, *span)).fetchall()
         # The plus keeps SQLite from running the MATCH anew for each rowid.
         sql += " AND +rowid IN (SELECT value FROM json_each(?))"
