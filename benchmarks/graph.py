@@ -18,6 +18,7 @@ from collections import defaultdict
 from html import escape
 from pathlib import Path
 
+from ada_url import normalize_url
 from measure import ZFSE, measure, new_workspace, report
 
 from zfse import Workspace
@@ -101,7 +102,9 @@ def published(graphs):
         graph = nx.DiGraph(lines(f"{name}.edges.tsv.gz"))
         graph.add_nodes_from(node for (node,) in lines(f"{name}.nodes.txt.gz"))
         # Many of the blogs share a host, so each gets a site of its own.
-        urls = {node: node if level == "page" else f"https://blog{n}.test/" for n, node in enumerate(graph)}
+        urls = {
+            node: normalize_url(node) if level == "page" else f"https://blog{n}.test/" for n, node in enumerate(graph)
+        }
         nodes = {url if level == "page" else url[8:-1]: node for node, url in urls.items()}
         with tempfile.TemporaryDirectory() as folder:
             ours = imported(Path(folder), graph, urls).graph
