@@ -26,7 +26,8 @@ _PAUSE = 0.2  # between exchanges; each costs the coordinator as much CPU as sev
 _ROLL_CALL = 0.5
 _MOST_UNREAD = 32  # batches of one worker; beyond that they wait there
 _CONNECT_TIME, _SILENCE, _START_TIME, _STOP_TIME = 10, 60, 300, 1.5
-_MOST_FAILED_STARTS = 5
+_MOST_FAILED_STARTS = 5  # in a row
+_OUT_OF_REACH = OSError, RuntimeError  # The second comes from a scheduler that is closing.
 _PATIENCE = 5  # seconds without a worker before the user is told
 
 
@@ -57,7 +58,7 @@ class Links:
         self._scheduler, self._workspace, self._cargo, self._fingerprint = scheduler, workspace, cargo, fingerprint
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._unfit: dict[str, str] = {}
-        self._failed_starts = 0  # in a row
+        self._crawling = self._failed_starts = 0
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="zfse-cluster", daemon=True)
         self._thread.start()
@@ -113,13 +114,15 @@ class Links:
     async def _watch(self) -> None:
         staffed, told = time.monotonic(), False
         while True:
+            listed = await self._roll_call()
             for address in [address for address, task in self._tasks.items() if task.done()]:
                 self._tasks.pop(address).result()
-            listed = await self._roll_call()
             for address in listed.difference(self._tasks, self._unfit):
                 self._tasks[address] = asyncio.create_task(self._employ(Link(address)))
             if listed and listed <= self._unfit.keys():
                 raise ZfseError(f"No worker can crawl. {self._unfit[min(listed)]}")
+            if self._failed_starts >= _MOST_FAILED_STARTS and not self._crawling:
+                raise ZfseError("Worker after worker dies as it starts to crawl. Their logs may say why.")
             if self._tasks:
                 staffed, told = time.monotonic(), False
             elif not told and time.monotonic() - staffed > _PATIENCE:
@@ -140,7 +143,6 @@ class Links:
     async def _employ(self, link: Link) -> None:
         try:
             if await self._start(link):
-                self.events.put(Event(link, "joined"))
                 await self._exchange(link)
         except _Unfit as reason:
             self._unfit[link.address] = f"Worker {link.address}: {reason}"
@@ -155,10 +157,9 @@ class Links:
                 reply: Reply = await self._call(link, worker.start, *arguments)
         except (ImportError, AttributeError) as error:
             raise _Unfit(f"{error}. Install zfse[cluster] {__version__} there.") from None
-        except OSError as error:
+        except _OUT_OF_REACH as error:
+            log.warning("Worker %s did not start to crawl (%s).", link.address, _reason(error))
             self._failed_starts += 1
-            if self._failed_starts >= _MOST_FAILED_STARTS:
-                raise _Unfit(f"It does not start to crawl ({_reason(error)}). Its log may say why.") from None
             return False
         if reply.error:
             raise _Unfit(reply.error)
@@ -169,6 +170,8 @@ class Links:
         """Swap orders for batches until the worker is gone, and then until its lease has surely ended."""
         clock = asyncio.get_running_loop().time
         reply, died = Reply(), False
+        self._crawling += 1
+        self.events.put(Event(link, "joined"))
         while not (died or reply.lapsed):
             free_at = clock() + LEASE * _MARGIN
             await asyncio.sleep(0 if reply.more else _PAUSE)
@@ -178,7 +181,7 @@ class Links:
                 # Timed from here, so that a pause of this process is not taken for the worker's death.
                 async with asyncio.timeout(LEASE * _MARGIN):
                     reply = await self._call(link, worker.exchange, self._workspace, link.token, orders, collect)
-            except OSError:
+            except _OUT_OF_REACH:
                 reply, died = Reply(), True
             for level, note in reply.notes:
                 log.log(level, "Worker %s: %s", link.address, note)
@@ -190,6 +193,7 @@ class Links:
                 "Worker %s %s. Its sites are handed out again.", link.address, "is gone" if died else "lost touch"
             )
             await asyncio.sleep(free_at - clock())
+        self._crawling -= 1
         self.events.put(Event(link, "died" if died else "left"))
         if reply.error:
             raise _Unfit(reply.error)

@@ -40,7 +40,7 @@ async def start(workspace: str, token: str, cargo: bytes, fingerprint: str, leas
     post = dask_worker.address, workspace
     shift = _shifts[post] = _Shift(post, token, lease)
     arguments = cargo, fingerprint, dask_worker.local_directory
-    threading.Thread(target=shift.run, args=arguments, name=token, daemon=True).start()
+    threading.Thread(target=shift.run, args=arguments, name=shift.name, daemon=True).start()
     await asyncio.wait([asyncio.wrap_future(shift.ready)])
     return Reply(error=shift.error)
 
@@ -63,6 +63,7 @@ class _Shift(logging.Handler):
     def __init__(self, post: _Post, token: str, lease: float) -> None:
         super().__init__(logging.INFO)
         self._post, self.token, self._lease = post, token, lease
+        self.name = f"zfse-crawl-{token}"  # of its thread too
         self.ready, self.over = Future[None](), Future[None]()
         self.stopped, self.error = threading.Event(), ""
         self._orders, self._batches = deque[bytes](), deque[bytes]()
@@ -70,7 +71,7 @@ class _Shift(logging.Handler):
         self._replied = self._deadline = float("inf")
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.threadName == self.token:
+        if record.threadName == self.name:
             self._notes.append((record.levelno, record.getMessage()))
 
     def exchange(self, orders: list[bytes], collect: bool) -> Reply:
