@@ -46,7 +46,9 @@ def fetch_of(folder, entry):
     headers = {name.lower(): str(value) for name, value in dict(entry.get("headers") or {}).items()}
     headers["content-type"] = entry.get("content_type") or "text/html"
     body = gzip.decompress((folder / f"{entry['id']}.html.gz").read_bytes())
-    return Fetch(entry.get("url") or f"https://{entry['domain']}/", 200, list(headers.items()), body, 0)
+    # Some servers answer every path with one page, and `import` would skip it under this one.
+    url = (entry.get("url") or f"https://{entry['domain']}/").removesuffix("robots.txt")
+    return Fetch(url, 200, list(headers.items()), body, 0)
 
 
 def rounds(entries):

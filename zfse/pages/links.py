@@ -17,8 +17,7 @@ _MAX_LABEL, _LABEL_READ = 100, 500
 # Most links are already spelled as a URL parser would leave them, and this is ten times quicker than asking one.
 _PLAIN = re.compile(
     r"(https?://(?!xn--)(?:[a-z0-9-]++\.(?!xn--))++[a-z]{2,}+|(?=/(?!/)))"
-    r"((?:/(?!\.|%2[eE])[\w.~%+,=:@!()-]*+)*+(?:\?[\w.~%+,=:@!()&;/-]*+)?+)(?:#|\Z)",
-    re.ASCII,
+    r"((?:/(?!\.|%2[eE])[a-zA-Z0-9_.~%+,=:@!()-]*+)*+(?:\?[a-zA-Z0-9_.~%+,=:@!()&;/-]*+)?+)(?:#|\Z)",
 )
 _NOT_PAGES = ("#", "mailto:", "tel:", "javascript:")
 _UNENDORSED = re.compile("nofollow|ugc|sponsored", re.I)
@@ -39,24 +38,25 @@ class Links:
     def __init__(self, anchors: list[LexborNode], base: str, in_footers: set[int], *, nofollow: bool) -> None:
         self._base, self._origin = base, "/".join(base.split("/", 3)[:3])
         self.written: dict[str, Link | None] = {}  # by each href as it stands, mailto: and the like included
-        self.labels = _labels(anchors := anchors[:_MAX_ANCHORS])
-        by_url: dict[str, Link] = {}
-        for anchor, label in zip(anchors, self.labels, strict=True):
+        self.labels: list[str] = []
+        written, by_url = self.written, dict[str, Link]()
+        for anchor in anchors[:_MAX_ANCHORS]:
             attributes = anchor.attrs
             if not (href := attributes.get("href")) or len(href) > _MAX_URL:
                 continue
-            if href in self.written:
-                link = self.written[href]
-            else:
-                url = self._resolve(href)
-                link = self.written[href] = by_url.setdefault(url, Link(url, "", True, True)) if url else None
-            if link:
-                if not link.text:
-                    link.text = label[:_MAX_LABEL] or _described(anchor)
-                if link.nofollow and not nofollow:
-                    link.nofollow = "rel" in attributes and bool(_UNENDORSED.search(attributes["rel"] or ""))
-                if link.boilerplate:
-                    link.boilerplate = anchor.mem_id in in_footers
+            if not (link := written.get(href)) and (url := self._resolve(href)):
+                link = by_url.setdefault(url, Link(url, "", True, True))
+            written[href] = link
+            if not (link and link.text):
+                label = " ".join(anchor.text(True, " ", False, True)[:_LABEL_READ].split())[:_MAX_LABEL]
+                self.labels.append(label if label and label.isprintable() else clean(label) or _described(anchor))
+                if not link:
+                    continue
+                link.text = self.labels[-1]
+            if link.nofollow and not nofollow:
+                link.nofollow = "rel" in attributes and bool(_UNENDORSED.search(attributes["rel"] or ""))
+            if link.boilerplate:
+                link.boilerplate = anchor.mem_id in in_footers
         self.distinct = list(by_url.values())[:MAX_LINKS]
 
     def _resolve(self, href: str) -> str | None:
@@ -69,11 +69,6 @@ class Links:
         """The sites that the page endorses."""
         origins = {link.url[: link.url.find("/", 8)] for link in self.distinct if not link.nofollow}
         return tuple(sorted({site_of(host) for host in map(host_of, origins) if not is_within(host, site)}))
-
-
-def _labels(anchors: list[LexborNode]) -> list[str]:
-    labels = [" ".join(anchor.text(True, " ", False, True)[:_LABEL_READ].split()) for anchor in anchors]
-    return labels if "".join(labels).isprintable() else list(map(clean, labels))
 
 
 def _described(anchor: LexborNode) -> str:

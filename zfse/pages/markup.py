@@ -19,18 +19,16 @@ _HARMLESS_BYTES = 2_500
 _HARMLESS_TAGS = 5_000
 _HARMLESS_COPIES = 400_000  # of elements and attributes
 _BYTES_PER_COPY = 150  # of an attribute's value
+_SHORT_TAG = 400
+_QUOTE, _APOSTROPHE, _OPENS_VALUE = ord('"'), ord("'"), b"= \t\n\f\r"
 _HARMLESS_CROWDING = 600_000_000  # the bytes of a page times those of its tags
 
 # Here a "<" starts an attribute, which bounds how many searches can run over the same text.
 _COUNTED = rb"(?:[\s/]*+[^\s/>][^\s/<>=]*+%b)" % VALUE
 _CROWDED = re.compile(rb"<[a-zA-Z][^\s/<>]*+%b{600}" % _COUNTED)
-# The rest of a short tag, whose ">" cannot stand in quotes.
-_SHORT = rb"""(?:[^>']{0,300}+(?<=[^=\s]")>|>)"""
 # Formatting that is not closed at once; and <html> and <body>, whose repeats pile their attributes on one element.
-# A link ends the one before it, so only a long one matters.
 _LEFT_OPEN = re.compile(
-    rb"<(?!a%b)((?i:%b|html|body))(?=[\s/>])(?!%b[^<]*+</\1>)(%b{0,50}+)[\s/]*+(.?)"
-    % (_SHORT, b"|".join(FORMATTING), _SHORT, _COUNTED),
+    rb"<((?i:%b|html|body))(?=[\s/>])(%b{0,50}+)[\s/]*+(?:>[^<]*+(</\1>)?|\Z|(.))" % (b"|".join(FORMATTING), _COUNTED),
     re.S,
 )
 # Finds where those tags may start in a third of the pattern's time: each name's first letters, in every case.
@@ -64,13 +62,19 @@ def _is_harmless(markup: bytes) -> bool:
 def _copied(markup: bytes) -> int:
     """At most how many elements and attributes the parser may have to copy for one tag."""
     formatting = link = 0
-    for tag in [tag for found in _find_left_open(markup) if (tag := _LEFT_OPEN.match(markup, found[1]))]:
-        name, attributes, end = tag.groups()
-        if end not in (b">", b""):
+    for _, start, _ in _find_left_open(markup):
+        tag = markup[start : markup.find(b">", start, start + _SHORT_TAG) + 1]
+        # A link ends the one before it, so only a long one matters. This ">" cannot stand in quotes.
+        if tag[1:3] == b"a " and tag[-2] == _QUOTE and tag[-3] not in _OPENS_VALUE and _APOSTROPHE not in tag:
+            continue
+        if not (match := _LEFT_OPEN.match(markup, start)):
+            continue
+        name, attributes, closed, too_many = match.groups()
+        if too_many:
             return _HARMLESS_COPIES
         if name in b"aA":
             link = max(link, len(attributes) // _BYTES_PER_COPY)
-        else:
+        elif not closed or name.lower() in (b"html", b"body"):
             formatting += 1 + len(ATTRIBUTE.findall(attributes)) + len(attributes) // _BYTES_PER_COPY
     return formatting + link
 

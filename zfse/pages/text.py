@@ -31,7 +31,10 @@ class Text(NamedTuple):
 def clean(text: str) -> str:
     """One line, without characters that do not show."""
     text = " ".join(text.split())
-    return text if text.isprintable() else " ".join(_UNSEEN.sub("", text).split())
+    if text.isprintable():
+        return text
+    text = _UNSEEN.sub("", text).strip()
+    return " ".join(text.split()) if "  " in text else text
 
 
 def shortened(text: str, length: int) -> str:

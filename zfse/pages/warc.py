@@ -65,7 +65,7 @@ class _Inflated:
     def read(self, size: int) -> bytes:
         try:
             data = next(filter(None, self._blocks), b"")
-        except isal_zlib.error:
+        except isal_zlib.error:  # type: ignore[misc]
             raise DamagedArchive("is damaged") from None
         if not self._started and not data.startswith(b"WARC/"):
             raise DamagedArchive("is not a WARC file" if data else "is empty")
