@@ -97,17 +97,17 @@ class ZoneUpdate:
         self.added += len(new)
 
     def _insert(self, rows: members.Rows, store: Store) -> None:
+        self._count(store, rows.count)
         if names := members.insert(store, self._zone, rows):  # `why --live` or `block` has just added one of them
             members.settle(store, names)
-        self._count(store, rows.count)
 
     def _update(self, known: Members, changed: int) -> None:
         if known:
             self._writer.wait()
             with self._store.write():
                 members.enter(self._store, self._zone, known)
-                self._settle(known)
                 self._count(self._store, len(known) - changed)
+                self._settle(known)
             self.added += len(known) - changed
             self.changed += changed
 
@@ -115,10 +115,11 @@ class ZoneUpdate:
         self._writer.wait()
         with self._store.write():
             members.drop(self._store, self._zone, names)
-            self._settle(names)
             self._count(self._store, -len(names))
+            self._settle(names)
         self.dropped += len(names)
-        self._stage.advance(len(names))
+        if self._reached == END:  # Before that, progress is by the names taken.
+            self._stage.advance(len(names))
 
     def _settle(self, names: Collection[str]) -> None:
         self._screen.again(members.settle(self._store, names, founding=not self._zone.version))

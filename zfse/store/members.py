@@ -17,6 +17,14 @@ from zfse.store.zones import Zone
 Members = dict[str, int]
 
 _NAMES = "(SELECT value FROM json_each(:names))"
+# Their present memberships. Of a thousand zones most are tiny, and quicker read whole than asked for each name.
+_MEMBERSHIPS = " UNION ALL ".join(
+    f"""
+    SELECT name, zone, delegation, is_list FROM zones CROSS JOIN members ON members.zone = zones.id
+    WHERE {way} IN {_NAMES} AND NOT lapsed
+    """
+    for way in ("domains BETWEEN 1 AND :count AND +name", "domains > :count AND name")
+)
 _decode = msgspec.json.Decoder(Members).decode
 
 
@@ -103,13 +111,13 @@ def insert(store: Store, zone: Zone, rows: Rows) -> list[str]:
 
 def settle(store: Store, names: Collection[str], *, founding: bool = False) -> list[Domain]:
     """Bring these sites in line with all the zones that name them. Gives those that filters would see anew."""
-    given = {"names": as_json(list(names)), "founding": founding}
+    given = {"names": as_json(list(names)), "count": len(names), "founding": founding}
     # Of several zones, the one that knows most describes the site.
     describe = f"""
         WITH best AS MATERIALIZED (
             SELECT name, zone, nullif(delegation >> 1, 0) AS hosts, delegation & 1 AS signed,
                 min(((delegation = 0) * 2 + is_list << 32) + zone)
-            FROM zones CROSS JOIN members ON members.zone = zones.id AND name IN {_NAMES} AND NOT lapsed GROUP BY name
+            FROM ({_MEMBERSHIPS}) GROUP BY name
         )
         UPDATE sites SET zone = best.zone, nameservers = hosts, signed = best.signed, lapsed = 0,
             due = CASE WHEN visited_at IS NULL THEN 0 WHEN due IS NULL OR nameservers != hosts THEN 1 ELSE due END,
@@ -125,9 +133,7 @@ def settle(store: Store, names: Collection[str], *, founding: bool = False) -> l
     # A root stays, since the user asked for it by name.
     lapse = f"""
         UPDATE sites SET lapsed = NOT marks & {sites.Mark.ROOT} WHERE name IN {_NAMES} AND zone IS NOT NULL
-        AND name NOT IN (
-            SELECT name FROM zones CROSS JOIN members ON members.zone = zones.id AND name IN {_NAMES} AND NOT lapsed
-        )
+        AND name NOT IN (SELECT name FROM ({_MEMBERSHIPS}))
     """
     store.execute(lapse, given)
     return list(sites.get(store, described).values())
