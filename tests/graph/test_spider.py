@@ -232,3 +232,34 @@ def test_wrong_use(web, workspace):
     with pytest.raises(UsageError, match="not a web address"):
         workspace.spider(["a.test", "ftp://b.test/"])
     assert not workspace.paths.roots.exists()
+
+
+@pytest.mark.parametrize("callback", ["parse", "on_page"])
+def test_a_failing_callback_ends_the_run_and_the_next_goes_on(web, workspace, callback):
+    chain(web, "a", "b")
+    with pytest.raises(ZeroDivisionError):
+        workspace.spider(["a.test"], **{callback: lambda page: 1 / 0})
+    workspace.spider()
+    assert urls(workspace) == {"https://a.test/", "https://b.test/"}
+
+
+def test_a_trait_spares_a_root_and_drops_only_the_inner_page_of_another_site(web, workspace):
+    built = '<meta name="generator" content="WordPress 6.4">'
+    web.site("a.test", linking("A", "https://b.test/", head=built))
+    web.site("b.test", linking("B", "/p0", "/built"), pages=many(1) | {"/built": page("Built", head=built)})
+    workspace.configure('[[PostCrawlFilters]]\ntype = "builtin.trait_filter"\ngenerators = ["WordPress"]')
+    workspace.spider(["a.test"], pause_in_seconds=0)
+    assert urls(workspace) == {"https://a.test/", "https://b.test/", "https://b.test/p0"}
+
+
+def test_a_long_crawl_delay_leaves_the_next_page_to_a_later_run(web, workspace):
+    web.site("a.test", linking("A", "/p0"), robots="User-agent: *\nCrawl-delay: 600", pages=many(1))
+    workspace.spider(["a.test"])
+    workspace.spider()
+    assert asked(web) == ["a.test/"]
+
+
+def test_a_root_that_was_down_is_spidered_as_soon_as_it_is_back(web, workspace):
+    assert workspace.spider(["a.test"]).roots[0].outcome == "nxdomain"
+    web.site("a.test", linking("A", "/p0"), pages=many(1))
+    assert workspace.spider().outcomes == {"indexed": 2}

@@ -160,7 +160,7 @@ class SpiderSource:
             self._record(self._in_flight.pop(report.job.domain.name), report, page)
         self._frontier.follow(len(batch))
         for report, _ in batch:
-            site, delay = report.job.domain.name, report.crawl_delay or 0
+            site, delay = report.job.domain.name, report.crawl_delay
             if delay <= max(_LONGEST_WAIT, self._settings.pause_in_seconds):
                 heapq.heappush(self._resting, (time.monotonic() + max(delay, self._settings.pause_in_seconds), site))
             if delay > self._settings.pause_in_seconds:
@@ -178,6 +178,7 @@ class SpiderSource:
                 self._frontier.failed(entry, result)
             self.outcomes[result.outcome] += 1
         elif page and (copy := frontier.copy_of(self._store, page)):
+            frontier.resume_host(self._store, entry.key)
             if target and copy.outcome == Outcome.INDEXED:
                 stays = frontier.refile(self._store, page, target.key, target.url)
                 copy = frontier.copy_of(self._store, stays) or copy
@@ -185,7 +186,7 @@ class SpiderSource:
             self.outcomes[copy.outcome] += 1
             if self._on_page and isinstance(result, Capture) and copy.id == page:
                 self._kept.append(page)
-        if (report.crawl_delay or 0) > _LONGEST_WAIT:
+        if report.crawl_delay > _LONGEST_WAIT:
             frontier.postpone_host(self._store, entry.key, time.time() + report.crawl_delay)
 
     def deliver(self) -> None:

@@ -48,7 +48,9 @@ def known(store: Store, keys: Iterable[str]) -> dict[str, tuple[int, float]]:
 def offer(store: Store, entries: Sequence[Entry]) -> None:
     """A known URL keeps its best depth and priority. If it has come nearer, so have its links."""
     sql = """
-        INSERT INTO frontier (key, site, url, depth, priority) VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET
+        INSERT INTO frontier (key, site, url, depth, priority, not_before) VALUES (?1, ?2, ?3, ?4, ?5,
+            coalesce((SELECT until FROM host_breaks WHERE ?4 AND host = substr(?1, 1, instr(?1, '/') - 1)), 0)
+        ) ON CONFLICT DO UPDATE SET
         depth = min(depth, ?4), priority = max(priority, ?5),
         unfollowed = unfollowed OR (?4 < depth AND outcome IS NOT NULL)
     """
@@ -79,6 +81,15 @@ def postpone_host(store: Store, key: str, until: float) -> None:
     host = key.partition("/")[0]
     sql = "UPDATE frontier SET not_before = ?3 WHERE key >= ?1 AND key < ?2 AND not_before < ?3"
     store.execute(sql, (f"{host}/", f"{host}0", until))
+    store.execute("REPLACE INTO host_breaks VALUES (?, ?)", (host, until))
+
+
+def resume_host(store: Store, key: str) -> None:
+    """The host of this key has answered, so its URLs need wait no longer."""
+    host = key.partition("/")[0]
+    if until := store.value("DELETE FROM host_breaks WHERE host = ? RETURNING until", host):
+        sql = "UPDATE frontier SET not_before = 0 WHERE key >= ? AND key < ? AND not_before = ?"
+        store.execute(sql, (f"{host}/", f"{host}0", until))
 
 
 def retry_roots(store: Store, outcomes: Iterable[str]) -> None:

@@ -94,3 +94,6 @@ CREATE INDEX frontier_unfollowed ON frontier (depth) WHERE unfollowed;
 CREATE INDEX frontier_unfollowed_moves ON frontier (depth) WHERE unfollowed AND moved_to IS NOT NULL;
 CREATE INDEX frontier_roots ON frontier (depth) WHERE depth = 0;
 CREATE INDEX frontier_moved ON frontier (site) WHERE moved_to IS NOT NULL;
+
+-- Hosts that were down or asked for a break, as the start of their keys. Links that turn up later wait too.
+CREATE TABLE host_breaks (host TEXT PRIMARY KEY, until INTEGER NOT NULL) WITHOUT ROWID;
