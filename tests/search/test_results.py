@@ -66,6 +66,8 @@ def test_snippets(shelf, workspace):
     assert marked(workspace.search("cat")[0]) == "About [cats]"
     assert marked(workspace.search("one")[0]) == "About cats"
     assert "[café for Running]" in marked(workspace.search('"cafe for running"')[0])
+    shelf.add(doc("blog.test", "The Ledger | Home", "The Ledger\nNews\nOre is up.\nRum is down."))
+    assert marked(workspace.search("ore")[0]) == "News · [Ore] is up. Rum is down."
     assert workspace.search("secret")[0].snippet == []
 
 

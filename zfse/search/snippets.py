@@ -25,10 +25,16 @@ def snippet(document: Document, query: Query) -> list[tuple[str, bool]]:
     source = document.description
     start, spans = _passage(source, terms)
     if _distinct(spans) < len(terms):
-        other = _passage(document.text, terms)
+        other = _passage(body := _body(document), terms)
         if _distinct(other[1]) > _distinct(spans):
-            source, (start, spans) = document.text, other
-    return _pieces(source or document.summary or document.text, start, spans)
+            source, (start, spans) = body, other
+    return _pieces(source or document.summary or _body(document), start, spans)
+
+
+def _body(document: Document) -> str:
+    """The text, without a first heading that only repeats the title above the snippet."""
+    heading, _, rest = document.text.partition("\n")
+    return rest if rest and heading in document.title else document.text
 
 
 def _distinct(spans: list[Span]) -> int:
@@ -46,7 +52,7 @@ def _passage(source: str, terms: list[Words]) -> tuple[int, list[Span]]:
     start = 0
     if best[-1][1] > _LENGTH:
         start = max(best[0][0] - _LEAD, 0)
-        start = source.find(" ", start, best[0][0]) + 1 or start
+        start = source.rfind("\n", start, best[0][0]) + 1 or source.find(" ", start, best[0][0]) + 1 or start
     end = max(start + _LENGTH, best[-1][1])
     return start, [span for span in spans if start <= span[0] and span[1] <= end]
 
@@ -103,4 +109,9 @@ def _pieces(source: str, start: int, spans: list[Span]) -> list[tuple[str, bool]
             pieces += [(lead + source[at:first], False), (source[max(at, first) : last], True)]
             at, lead = last, ""
     pieces.append((lead + source[at:end] + (" …" if end < len(source) else ""), False))
-    return [(re.sub(r"\s+", " ", piece), highlighted) for piece, highlighted in pieces if piece]
+    return [(_one_line(piece), highlighted) for piece, highlighted in pieces if piece]
+
+
+def _one_line(piece: str) -> str:
+    """A dot parts blocks that no punctuation does, such as a heading and its paragraph."""
+    return re.sub(r"\s+", " ", re.sub(r"(?<![.!?:…。\n])\n", " · ", piece))
