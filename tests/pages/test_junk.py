@@ -19,6 +19,7 @@ JUNK = {
     "default_page": [
         "<title>Welcome to nginx!</title><p>If you see this page, the web server is working.",
         "<h1>It works!</h1>",
+        "<title>Hostco</title><p>Hosting by Hostco. The administrator can sign in over FTP.",
         "<title>Index of /</title><a href=cgi-bin/>cgi-bin/</a>",
         "<title>Hosting</title><p>Hier entsteht eine neue Internetpräsenz.",
         "<p>Your account has been created. Upload your website into the public_html directory.",

@@ -43,6 +43,7 @@ def test_main_content_comes_first_and_the_footer_last(read, markup):
         ("<p>one</p><p>two<br>three</p><ul><li>four<li>five</ul><table><td>six<td>7", "one two three four five six 7"),
         ("<a href=/a>Home</a><a href=/b>About</a><span>Our</span>Work", "Home About Our Work"),
         ("<b>W</b>ords <span>s</span>tay who<wbr>le, <a href=/>see</a>.", "Words stay whole, see."),
+        ("<h1>The <b>Ledger</b></h1><p>I count.<h3>Gold</h3><h3></h3>", "The Ledger\nI count. Gold"),
         ("東<em>京</em>都", "東京都"),
         ("a<script>x()</script> <style>p{}</style><template>t</template><svg><text>s</text></svg><!-- c -->b", "a b"),
         ("<body><noscript>You need to enable JavaScript.</noscript><noscript>Plain copy</noscript>", "Plain copy"),
@@ -179,7 +180,8 @@ PIECES = (
 @given(st.lists(st.sampled_from(PIECES.split("|")), max_size=25), st.binary(max_size=8))
 def test_any_markup_gives_printable_text(read, pieces, noise):
     page = read("".join(pieces).encode() + noise, content_type="text/html; charset=utf-8")
-    for text in (page.title, page.description, page.summary, page.text, *(link.text for link in page.links)):
+    lines = page.text.split("\n")
+    for text in (page.title, page.description, page.summary, *lines, *(link.text for link in page.links)):
         assert not any(ord(c) < 32 or 0x7F <= ord(c) < 0xA0 or 0xD800 <= ord(c) < 0xE000 for c in text)
 
 

@@ -33,7 +33,7 @@ def labels(links: Links, outline: Outline) -> list[str]:
 def gather(
     page: Page, head: Head, layout: Layout, links: Links, text: Text, headings: list[str], labels: list[str]
 ) -> dict[str, str]:
-    content = text.content
+    content = text.content.replace("\n", " ")
     if len(content) > _CONTENT:
         content = f"{content[: _CONTENT - _ENDING]}\n{content[-_ENDING:]}"
     clues = {

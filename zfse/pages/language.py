@@ -22,6 +22,7 @@ def language_code(tag: str) -> str:
 
 
 def language_of(sample: str, declared: str, text: str) -> str:
+    sample = " ".join(sample.split())
     if len(sample.encode()) < (80 if declared else 12) or (declared == "en" and _is_plainly_english(text)):
         return declared
     # The model takes shouting for other languages.

@@ -20,6 +20,7 @@ _PARTS = {
     "buttons": "button",
     "h1": "h1",
     "h2": "h2",
+    "h3": "h3",
     "paragraphs": "p",
     "times": "time",
     "boxes": "body div section ul header",

@@ -45,7 +45,7 @@ class PageReader:
 
         whole, description = text.joined(), _line(head.first("description"), MAX_DESCRIPTION)
         shared = _line(head.first("og:description", "twitter:description"), MAX_DESCRIPTION)
-        sample = f"{text.paragraph} {whole[:SAMPLE]} {title} {description or shared}"[:SAMPLE].strip()
+        sample = f"{text.paragraph} {whole[:SAMPLE]} {title} {description or shared}"[:SAMPLE]
         canonical = (head.canonical and absolute(base, head.canonical)) or ""
         page = Page(
             domain=domain,
@@ -57,7 +57,7 @@ class PageReader:
             parse=partial(parse, markup),
             title=title,
             description=description,
-            summary="" if description else shared or text.paragraph or shortened(whole, MAX_SUMMARY),
+            summary="" if description else shared or text.paragraph or _line(whole[: 2 * MAX_SUMMARY], MAX_SUMMARY),
             text=whole,
             lang=language_of(sample, declared, whole),
             declared_lang=declared,

@@ -14,6 +14,7 @@ MAX_SUMMARY = 300
 
 # Controls, surrogates, soft hyphens, zero-width spaces, marks that reorder text, and icon fonts' glyphs.
 _UNSEEN = re.compile("[\0-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ud800-\uf8ff\ufeff\ufffe\uffff]+")
+_LINE_END = "\x1e"
 _PARAGRAPH_BYTES = 60
 _PARAGRAPHS_TRIED = 30
 
@@ -45,7 +46,7 @@ def shortened(text: str, length: int) -> str:
     return text[: space if space > 0 else length]
 
 
-def text_of(node: LexborNode, length: int = MAX_TEXT) -> str:
+def text_of(node: LexborNode, length: int) -> str:
     return shortened(clean(node.text(separator=" ", skip_empty=True)[: 4 * length + 500]), length)
 
 
@@ -60,6 +61,9 @@ def remove_unseen(outline: Outline) -> None:
 
 def take_text(root: LexborNode, outline: Outline, layout: Layout) -> Text:
     """Takes the tree apart."""
+    # A heading has no full stop to part it from what follows.
+    for heading in (*outline["h1"], *outline["h2"], *outline["h3"]):
+        heading.insert_child(_LINE_END)
     _join_words(root, outline)
     for node in (*layout.menus, *layout.footers, *outline["noscript"]):
         node.decompose(False)
@@ -76,7 +80,8 @@ def _all(nodes: list[LexborNode]) -> str:
     if not nodes:
         return ""
     distinct = {node.mem_id: node for node in nodes}.values()
-    return clean(" ".join([node.text(separator=" ", skip_empty=True) for node in distinct]))
+    text = " ".join([node.text(separator=" ", skip_empty=True) for node in distinct])
+    return "\n".join(filter(None, map(clean, text.split(_LINE_END))))
 
 
 def _join_words(root: LexborNode, outline: Outline) -> None:
