@@ -65,6 +65,7 @@ class Cluster:
         self.folder, self.security, self.processes = folder, security, []
 
     def __enter__(self):
+        self.folder.mkdir()
         self._dask = distributed.LocalCluster(
             n_workers=0,
             threads_per_worker=1,
@@ -95,8 +96,8 @@ class Cluster:
         until(lambda: len(self._dask.scheduler.workers) == (listed or workers))
 
     def spawn(self):
-        """A worker in a process of its own."""
+        """A worker in a process of its own, which imports from `folder` first."""
         options = "--nthreads 1 --no-nanny --no-dashboard --host 127.0.0.1 --local-directory"
         command = [sys.executable, "-m", "dask", "worker", self.address, *options.split(), self.folder]
-        self.processes.append(subprocess.Popen(command, stderr=subprocess.DEVNULL))
+        self.processes.append(subprocess.Popen(command, cwd=self.folder, stderr=subprocess.DEVNULL))
         return self.processes[-1]

@@ -4,6 +4,7 @@ import logging
 import sys
 from contextlib import closing
 
+import dask
 import distributed
 import pytest
 import trustme
@@ -108,9 +109,9 @@ def test_tls_follows_dasks_settings(web, workspace, tmp_path):
     settings |= {"distributed.comm.tls.ca-file": files["ca"], "distributed.comm.require-encryption": True}
     web.site("good.test")
     workspace.zone("good.test")
-    with distributed.dask.config.set(settings), Cluster(tmp_path / "dask", distributed.Security()) as cluster:
+    with dask.config.set(settings), Cluster(tmp_path / "dask", distributed.Security()) as cluster:
         cluster.scale(1)
-        workspace.run(scheduler=cluster.address)
+        workspace.run(scheduler=cluster.address.removeprefix("tls://"))
     assert cluster.address.startswith("tls://")
     assert outcomes(workspace, "good.test") == ["indexed"]
 
@@ -125,6 +126,14 @@ def test_worker_with_another_version_is_left_out(web, workspace, cluster, monkey
     assert "is left out" in caplog.text
     assert web.log == []
     assert outcomes(workspace, "good.test") == ["pending"]
+
+
+def test_worker_without_zfse_is_left_out(workspace, cluster):
+    (cluster.folder / "zfse.py").write_text("raise ModuleNotFoundError('No module named zfse')")
+    cluster.spawn()
+    workspace.zone("good.test")
+    with pytest.raises(ZfseError, match=r"No module named zfse.*Install zfse\[cluster\]"):
+        workspace.run(scheduler=cluster.address)
 
 
 def test_worker_whose_filters_differ_is_left_out(web, workspace, cluster):

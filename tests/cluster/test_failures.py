@@ -128,7 +128,7 @@ def test_scheduler_that_does_not_answer_is_named(workspace, monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{closed.getsockname()[1]}"
-        with pytest.raises(ZfseError, match=f"No Dask scheduler answers at {address}"):
+        with pytest.raises(ZfseError, match=f"No Dask scheduler answers at tcp://{address}"):
             workspace.run(scheduler=address)
 
 

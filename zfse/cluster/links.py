@@ -7,10 +7,11 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from queue import SimpleQueue
 from typing import Any, Literal, NamedTuple
 
+import dask.config
 from distributed import Client
 
 from zfse.cluster import worker
@@ -54,6 +55,8 @@ class Links:
     """Puts each worker of the scheduler to work, now and later. `events` tells what comes of it."""
 
     def __init__(self, scheduler: str, workspace: str, cargo: bytes, fingerprint: str) -> None:
+        if "://" not in scheduler:
+            scheduler = f"{'tls' if dask.config.get('distributed.comm.require-encryption') else 'tcp'}://{scheduler}"
         self.events = SimpleQueue[Event | Exception]()
         self._scheduler, self._workspace, self._cargo, self._fingerprint = scheduler, workspace, cargo, fingerprint
         self._tasks: dict[str, asyncio.Task[None]] = {}
@@ -69,15 +72,16 @@ class Links:
 
     def _run(self) -> None:
         # Dask would log a traceback for each trouble that is dealt with here.
-        dask_log = logging.getLogger("distributed")
-        level = dask_log.level
-        dask_log.setLevel(logging.CRITICAL)
+        levels = {logger: logger.level for logger in map(logging.getLogger, ("distributed", "distributed.client"))}
+        for logger in levels:
+            logger.setLevel(logging.CRITICAL)
         try:
             asyncio.run(self._until_closed())
         except Exception as error:
             self.events.put(error)
         finally:
-            dask_log.setLevel(level)
+            for logger, level in levels.items():
+                logger.setLevel(level)
 
     async def _until_closed(self) -> None:
         work = asyncio.create_task(self._connected())
@@ -88,26 +92,29 @@ class Links:
             await work
 
     async def _connected(self) -> None:
-        try:
-            self._client: Any = await Client(  # type: ignore[no-untyped-call]
-                self._scheduler, asynchronous=True, set_as_default=False, timeout=_CONNECT_TIME, name="zfse"
-            )
-        except Exception as error:
-            raise ZfseError(
-                f"No Dask scheduler answers at {self._scheduler} ({_reason(error)}). "
-                "Check that `dask scheduler` runs there, and that both sides have the same TLS settings."
-            ) from error
-        try:
+        async with AsyncExitStack() as stack:
+            try:
+                self._client: Any = Client(  # type: ignore[no-untyped-call]
+                    self._scheduler, asynchronous=True, set_as_default=False, timeout=_CONNECT_TIME, name="zfse"
+                )
+                stack.push_async_callback(self._disconnect)
+                await self._client
+            except Exception as error:
+                raise ZfseError(
+                    f"No Dask scheduler answers at {self._scheduler} ({_reason(error)}). "
+                    "Check that `dask scheduler` runs there, and that both sides have the same TLS settings."
+                ) from error
             await self._stop_workers()
+            stack.push_async_callback(self._stop_workers)
             await self._watch()
-        finally:
-            for task in self._tasks.values():
-                task.cancel()
-            await self._stop_workers()
-            with suppress(Exception):
-                await asyncio.wait_for(self._client.close(), _STOP_TIME)
+
+    async def _disconnect(self) -> None:
+        with suppress(Exception):
+            await asyncio.wait_for(self._client.close(), _STOP_TIME)
 
     async def _stop_workers(self) -> None:
+        for task in self._tasks.values():
+            task.cancel()
         with suppress(Exception):  # One that this misses stops when its lease ends.
             await asyncio.wait_for(self._client.run(worker.stop, self._workspace, on_error="ignore"), _STOP_TIME)
 
@@ -136,8 +143,7 @@ class Links:
                 return set(await self._client.nthreads())
         except Exception as error:
             raise ZfseError(
-                f"The Dask scheduler at {self._scheduler} is gone ({_reason(error)}). "
-                "The work so far is kept: run it again."
+                f"The Dask scheduler at {self._scheduler} is gone. The work so far is kept: run it again."
             ) from error
 
     async def _employ(self, link: Link) -> None:
@@ -151,16 +157,18 @@ class Links:
     async def _start(self, link: Link) -> bool:
         try:
             async with asyncio.timeout(_START_TIME):
-                if (version := await self._call(link, worker.version)) != __version__:
-                    raise _Unfit(f"It has zfse {version}, not {__version__}. Install the same version on both.")
-                arguments = self._workspace, link.token, self._cargo, self._fingerprint, LEASE
-                reply: Reply = await self._call(link, worker.start, *arguments)
-        except (ImportError, AttributeError) as error:
-            raise _Unfit(f"{error}. Install zfse[cluster] {__version__} there.") from None
+                reply = Reply()
+                if (version := await self._call(link, worker.version)) == __version__:
+                    arguments = self._workspace, link.token, self._cargo, self._fingerprint, LEASE
+                    reply = await self._call(link, worker.start, *arguments)
         except _OUT_OF_REACH as error:
             log.warning("Worker %s did not start to crawl (%s).", link.address, _reason(error))
             self._failed_starts += 1
             return False
+        except Exception as error:  # Dask passes a failed import on as a plain Exception.
+            raise _Unfit(f"{_reason(error)}. Install zfse[cluster] {__version__} there.") from None
+        if version != __version__:
+            raise _Unfit(f"It has zfse {version}, not {__version__}. Install the same version on both.")
         if reply.error:
             raise _Unfit(reply.error)
         self._failed_starts = 0
