@@ -1,10 +1,11 @@
 """`zfse run` on Dask workers, in the sealed lab: the audit, and the coordinator's CPU beside the workers'.
 
-usage: python benchmarks/cluster.py --pages DIR [local] [killed] [cpu]
+usage: python benchmarks/cluster.py --pages DIR [local] [killed] [cpu] [mixed]
 
   local    a realistic zone with --workers 2, and its audit (about a minute)
   killed   the same with --scheduler and two workers, one killed midway and later replaced (about a minute)
-  cpu      every site live and instant: CPU per site of the coordinator, the scheduler and the workers (half a minute)
+  cpu      every site live and instant: CPU per site of the coordinator, the scheduler and the workers (about a minute)
+  mixed    the same figures for the realistic zone, whose dead names cost a worker little (about a minute)
 
 It needs what benchmarks/lab/README.md lists.
 """
@@ -25,7 +26,7 @@ import psutil
 from measure import ZFSE, measure, new_workspace, report
 
 HERE = Path(__file__).resolve().parent
-WORLDS = {"local": ("real", 10_000), "killed": ("real", 10_000), "cpu": ("fast", 4_000)}
+PROFILES = {"local": "real", "killed": "real", "cpu": "fast", "mixed": "real"}
 SCHEDULER = "tcp://127.0.0.1:8786"
 
 
@@ -33,20 +34,19 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help="default: all")
     parser.add_argument("--pages", type=Path, required=True, help="folder of *.html.gz page bodies")
-    parser.add_argument("--sites", type=int, help="in place of each part's own number")
+    parser.add_argument("--sites", type=int, default=10_000)
     parser.add_argument("--work", type=Path, help="where the workspaces are made")
     parser.add_argument("--inside", help=argparse.SUPPRESS)
     args = parser.parse_args()
-    if unknown := set(args.parts) - set(WORLDS):
+    if unknown := set(args.parts) - set(PROFILES):
         parser.error(f"no such part: {', '.join(unknown)}")
     if args.inside:
         if args.work:
             args.work.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=args.work) as folder:
             return run_part(args.inside, new_workspace(Path(folder).resolve()))
-    for part in args.parts or WORLDS:
-        profile, sites = WORLDS[part]
-        lab = [HERE / "lab" / "lab", "--pages", args.pages, "--profile", profile, "--sites", str(args.sites or sites)]
+    for part in args.parts or PROFILES:
+        lab = [HERE / "lab" / "lab", "--pages", args.pages, "--profile", PROFILES[part], "--sites", str(args.sites)]
         subprocess.run([*lab, "--", sys.executable, __file__, *sys.argv[1:], "--inside", part], check=True)
     return None
 
@@ -55,7 +55,7 @@ def run_part(part, workspace):
     shutil.copy(os.environ["LAB_ZONE"], workspace / "zone-files")
     truth = [json.loads(line) for line in Path(os.environ["LAB_TRUTH"]).read_text().splitlines()]
     print(f"\n{part}: {len(truth):,} sites", flush=True)
-    {"local": local, "killed": killed, "cpu": cpu}[part](workspace, truth)
+    {"local": local, "killed": killed, "cpu": cpu, "mixed": cpu}[part](workspace, truth)
     measure([*ZFSE, "export", "-o", "all.jsonl"], cwd=workspace)
     audit = measure([HERE / "lab" / "audit", workspace / "all.jsonl"], check=False).output
     print(audit.strip())
