@@ -104,7 +104,8 @@ class Connection(asyncio.Protocol):
                     self._deliver(plain)
                 else:
                     self.connection_lost(None)
-        except ssl.SSLWantReadError:
+        except ssl.SSLWantReadError as pause:
+            pause.__traceback__ = None  # utls leaves it in a cycle, which would keep these buffers until a collection.
             # The handshake's last flight waits, and leaves together with the request.
             if self._handshaking and self._outgoing.pending:
                 self._transport.write(self._outgoing.read())

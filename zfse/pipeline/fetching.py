@@ -19,7 +19,7 @@ from zfse.pipeline.judge import Judge
 from zfse.reports import Job, Report
 
 # A crawl makes few reference cycles, and looking for them among thousands of waiting visits is dear.
-_GC_THRESHOLDS = 20_000, 20, 100
+_GC_THRESHOLDS = 20_000, 10, 10
 
 
 class Fetcher(Protocol):
