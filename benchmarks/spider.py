@@ -94,6 +94,7 @@ def frontier(args, folder, env):
         report(f"pick of the next URL among {urls:,}", picks[-1] * 1e6, "µs")
     report("large / small", picks[1] / picks[0], "times", at_most=1.5)
     cost, pages = spider(args, workspace, env)
+    print(cost.output.splitlines()[-1])
     report(f"peak memory, fetching {pages:,} pages on the large frontier", cost.peak_mb, "MB", at_most=300)
 
 
@@ -147,7 +148,7 @@ def scrapy_spider(args):
 
 
 def fill(args):
-    """Ten URLs a site, all less wanted than those of the served web."""
+    """Ten URLs a site. They lie beyond the depth of the crawl, so that it fetches real pages."""
     from zfse import Workspace
     from zfse.store.frontier import Entry, offer
 
@@ -156,7 +157,7 @@ def fill(args):
     with workspace.store() as store, store.write():
         for n in range(args.urls // 10):
             keys = [f"far{n}.test/{rng.getrandbits(128):x}" for _ in range(10)]
-            offer(store, [Entry(key, f"far{n}.test", f"https://{key}", 2, -5 - rng.random()) for key in keys])
+            offer(store, [Entry(key, f"far{n}.test", f"https://{key}", 10, rng.random()) for key in keys])
 
 
 def pick(args):
@@ -166,7 +167,7 @@ def pick(args):
     from zfse.pipeline.spider_source import SpiderSource, SpiderStage
 
     with session(config := Workspace().config) as work:
-        links = Frontier(work.store, config.spider, depth=3, recrawl_after=86_400)
+        links = Frontier(work.store, config.spider, depth=10, recrawl_after=86_400)
         source = SpiderSource(work, config.spider, links, SpiderStage("", 10**9), stay=False, on_page=None)
         source.take(10)
         began = time.process_time()
