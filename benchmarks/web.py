@@ -2,7 +2,8 @@
 
     python benchmarks/web.py [--pages N] [--work DIR] [--rate N] [--seconds N] [--sites N]
 
-The workspace and the queries, all kinds in equal parts, are those of search.py, which takes the same --work.
+The workspace and the queries are those of search.py, which takes the same --work. There are two mixes, each of its
+kinds in equal parts: the ordinary kinds, and those together with prefixes and phrases of common words.
 Searches ask for the HTML page. They are sent on time whether or not earlier ones are answered, and are timed from
 when they were due. The crawl visits sites on loopback and writes into a copy of the workspace.
 """
@@ -25,7 +26,7 @@ from urllib.parse import quote
 
 import aiohttp
 from measure import ZFSE, percentile, report
-from search import queries
+from search import HEAVY, ORDINARY, queries
 from search_workspace import build, vocabulary
 
 from zfse import Workspace
@@ -82,11 +83,17 @@ def serving(folder):
             process.kill()
 
 
-def steady(server, searches, rate, seconds):
+def mix(kinds):
+    asked = queries()
+    paths = [f"/search?q={quote(query)}" for kind in kinds for query in asked[kind]]
+    return random.Random(1).sample(paths, len(paths))
+
+
+def steady(server, name, searches, rate, seconds):
     server.ask(searches)  # brings the files into the system's cache
     paths, before = list(islice(cycle(searches), int(rate * seconds))), server.cpu_seconds()
     times, failed = server.ask(paths, rate)
-    report(f"{rate:g} searches a second: median", statistics.median(times), "ms")
+    report(f"{rate:g} searches a second, {name}: median", statistics.median(times), "ms")
     report("  p95", percentile(times, 0.95), "ms", at_most=100)
     report("  failed", failed, at_most=0)
     report("  the server's CPU per search", (server.cpu_seconds() - before) * 1000 / len(paths), "ms")
@@ -145,7 +152,7 @@ def main():
     parser.add_argument("--pages", type=int, default=1_000_000)
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "zfse-search"))
     parser.add_argument("--rate", type=float, default=50, help="searches a second")
-    parser.add_argument("--seconds", type=float, default=25)
+    parser.add_argument("--seconds", type=float, default=20)
     parser.add_argument("--sites", type=int, default=5_000, help="for the crawl; 0 leaves it out")
     parser.add_argument("--crawl", type=Path, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
@@ -153,13 +160,12 @@ def main():
     if arguments.crawl:
         return crawl(arguments.crawl, arguments.sites)
     folder = build(arguments.work / str(arguments.pages), arguments.pages)
-    searches = [f"/search?q={quote(query)}" for kind in queries().values() for query in kind]
-    random.Random(1).shuffle(searches)
     with serving(folder) as server:
-        steady(server, searches, arguments.rate, arguments.seconds)
+        for name, kinds in {"ordinary": ORDINARY, "with the heavy kinds": ORDINARY + HEAVY}.items():
+            steady(server, name, mix(kinds), arguments.rate, arguments.seconds)
         other_pages(server, folder)
     if arguments.sites:
-        beside_a_crawl(folder, searches, arguments.rate, arguments.sites)
+        beside_a_crawl(folder, mix(ORDINARY), arguments.rate, arguments.sites)
     return None
 
 
