@@ -263,3 +263,12 @@ def test_a_root_that_was_down_is_spidered_as_soon_as_it_is_back(web, workspace):
     assert workspace.spider(["a.test"]).roots[0].outcome == "nxdomain"
     web.site("a.test", linking("A", "/p0"), pages=many(1))
     assert workspace.spider().outcomes == {"indexed": 2}
+
+
+def test_an_excluded_subdomain_is_left_alone_and_the_rest_of_its_site_is_not(web, workspace):
+    web.site("loved.test", linking("Loved", "https://news.big.test/", "https://big.test/"))
+    web.site("big.test")
+    web.site("news.big.test")
+    workspace.configure('[[PreCrawlFilters]]\ntype = "builtin.block_list"\ndomains = ["news.big.test"]')
+    workspace.spider(["loved.test"], pause_in_seconds=0)
+    assert (web.requests("news.big.test"), web.requests("big.test")) == ([], ["/robots.txt", "/"])

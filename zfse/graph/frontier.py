@@ -105,7 +105,7 @@ class Frontier:
         until = until or time.time() + max(delay, min(failure.retry_after, self._recrawl_after))
         moved_to = failure.detail if failure.outcome == Outcome.REDIRECTED else None
         visit = Visit(failure.outcome, failure.detail, moved_to, tries, not_before=until)
-        self._note(entry, visit, counted=failure.outcome != Outcome.ROBOTS_DENIED)
+        self._note(entry, visit, counted=failure.outcome not in (Outcome.ROBOTS_DENIED, Outcome.EXCLUDED))
         if failure.outcome in HOST_TROUBLE:
             frontier.postpone_host(self._store, entry.key, until)
 

@@ -10,7 +10,7 @@ from zfse.config.spider import Spider
 from zfse.graph.frontier import Frontier
 from zfse.graph.urls import Target, canonical, is_trap
 from zfse.model import Document, Domain, Page
-from zfse.names import home_key, page_key
+from zfse.names import home_key, host_of, page_key, without_www
 from zfse.outcomes import Outcome
 from zfse.pipeline.recorder import Recorded
 from zfse.pipeline.session import Session
@@ -105,12 +105,23 @@ class SpiderSource:
             return None
         entry = entries[0]
         copy = frontier.copy_of(self._store, entry.key)
-        if copy and self._frontier.is_fresh(entry, copy):
+        if excluded := self._exclusion(domain, entry):
+            self._frontier.failed(entry, excluded)
+        elif copy and self._frontier.is_fresh(entry, copy):
             self._frontier.got(entry, copy)
         elif entry.depth and (failed := frontier.failed_home(self._store, entry)) and failed[2] > time.time():
             self._frontier.failed(entry, Failure(*failed[:2]), until=failed[2])
         else:
             return self._start(domain, entry, *((copy.etag, copy.last_modified) if copy else ("", "")))
+        return None
+
+    def _exclusion(self, domain: Domain, entry: Entry) -> Failure | None:
+        """A block list may name one subdomain of a site that is welcome otherwise."""
+        host = without_www(host_of(entry.url))
+        if host != domain.name and entry.depth and not domain.unblocked:
+            (screening,) = self._session.screen([Domain(host, root=domain.root)])
+            if screening.outcome == Outcome.EXCLUDED:
+                return Failure(Outcome.EXCLUDED, screening.detail or "")
         return None
 
     def _due(self, site: str, limit: int) -> list[Entry]:
