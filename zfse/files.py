@@ -39,6 +39,10 @@ def json_line(value: Any) -> bytes:
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write a file that readers see either whole or not at all."""
+    if path.exists() and not path.is_file():  # a device or a pipe, such as /dev/stdout
+        with path.open("wb") as file:
+            yield file
+        return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.{get_ident()}")

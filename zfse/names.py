@@ -71,6 +71,11 @@ def site_of(host: str) -> str:
     return _registered_domain()(host) or host
 
 
+def is_suffix(name: str) -> bool:
+    """Whether sites are registered under the name, as under `org` or `co.uk`."""
+    return site_of(f"a.b.{name}") == f"b.{name}"
+
+
 def host_of(url: str) -> str:
     match = _URL.match(url)
     return match[1].lower() if match else ""

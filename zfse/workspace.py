@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from zfse.pipeline.purge import Compaction
     from zfse.pipeline.run import RunSummary
     from zfse.pipeline.spider import SpiderSummary
+    from zfse.pipeline.zone_admin import Overview
     from zfse.search.api import Results
     from zfse.search.engine import Engine
     from zfse.starter import Preset
@@ -186,6 +187,12 @@ class Workspace:
 
         with self.store() as store:
             write(store, out, format, outcome, compress=compress)
+
+    def zones(self) -> "list[Overview]":
+        from zfse.pipeline.zone_admin import overviews
+
+        with self.store() as store:
+            return list(overviews(store))
 
     def handlers(self) -> "Sequence[HandlerHelp]":
         from zfse.config.catalogue import catalogue

@@ -58,3 +58,18 @@ def test_wrong_line_in_a_list_is_named(workspace):
     workspace.paths.blocked.write_text("ann.test\nnot a name\n")
     with pytest.raises(UsageError, match=r'blocked\.txt, line 2: "not a name"'):
         workspace.run()
+
+
+def test_unblock_brings_back_a_page_whose_body_was_freed(web, workspace):
+    web.site("sale.test", PARKED)
+    workspace.zone("sale.test")
+    workspace.run()
+    workspace.compact()
+    workspace.unblock("sale.test")
+    assert workspace.run().status.outcomes == {"indexed": 1}
+
+
+@pytest.mark.parametrize("suffix", ["test", "co.uk", "github.io"])
+def test_blocking_a_suffix_points_to_the_block_list(workspace, suffix):
+    with pytest.raises(UsageError, match=r"exclude\.txt"):
+        workspace.block(suffix)

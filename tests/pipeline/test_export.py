@@ -45,3 +45,15 @@ def test_sites_are_listed_by_outcome(workspace):
     assert (row["domainName"], row["stage"], row["nameservers"]) == ("lot.test", "pre-crawl", "ns1.sedoparking.com")
     with pytest.raises(UsageError, match='Did you mean "parked"'):
         exported(workspace, "jsonl", "parkd")
+
+
+@pytest.mark.parametrize("command", ["export -o", "graph export -o", "spider a.test -o", "run --profile"])
+def test_output_never_overwrites_the_workspaces_own_files(workspace, command):
+    workspace.add_pages({"https://kites.test/": page("Kites", "Flying kites.")})
+    refused = workspace.cli(*command.split(), "cache/../cache/crawl.db")
+    assert (refused.returncode, workspace.status().domains) == (2, 1)
+
+
+def test_output_may_be_a_device(workspace):
+    workspace.add_pages({"https://kites.test/": page("Kites", "Flying kites.")})
+    assert json.loads(workspace.cli("export", "-o", "/dev/stdout").stdout)["title"] == "Kites"

@@ -264,3 +264,13 @@ def test_zones_are_listed_removed_and_brought_back(workspace):
     assert load(workspace).status.outcomes == {"lapsed": 4}
     os.utime(workspace.paths.zone_files / "test.txt", (1, 1))
     assert "lapsed" not in load(workspace).status.outcomes
+
+
+def test_a_renamed_list_stays_the_same_list(workspace):
+    (old := workspace.paths.zone_files / "list.txt").write_text("a.test\nb.test\n")
+    workspace.run(until="zones")
+    new = old.rename(old.with_name("mine.txt"))
+    workspace.run(until="zones")
+    new.write_text("b.test\n")
+    assert workspace.run(until="zones").status.outcomes == {"lapsed": 1, "pending": 1}
+    assert [(zone.zone, zone.file) for zone in workspace.zones()] == [("mine.txt", "mine.txt")]

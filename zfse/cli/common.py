@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import click
 
+from zfse.errors import UsageError
 from zfse.files import json_line
 from zfse.workspace import Workspace
 
@@ -42,6 +43,15 @@ def say(message: str) -> None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def output_file(workspace: Workspace, file: Path | None) -> Path | None:
+    """Where a command may write its output; None for standard output."""
+    if file is None or str(file) == "-":
+        return None
+    if workspace.paths.holds(file):
+        raise UsageError(f"{file} is part of the workspace. Write the output somewhere else.")
+    return file
 
 
 def location_options(function: F) -> F:

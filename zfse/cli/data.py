@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from zfse.cli.common import command, counted, say
+from zfse.cli.common import command, counted, output_file, say
 from zfse.cli.sites import funnel
 from zfse.errors import UsageError
 from zfse.files import replacing
@@ -36,7 +36,7 @@ def export(workspace: Workspace, kind: Format | None, outcome: str | None, outpu
     compress = endings[-1:] == [".gz"]
     if compress and kind != "warc":
         raise UsageError("Only a WARC is written compressed. Pipe the other formats through gzip.")
-    if not output:
+    if not (output := output_file(workspace, output)):
         return workspace.export_to(sys.stdout.buffer, kind, outcome)
     with replacing(output) as file:
         return workspace.export_to(file, kind, outcome, compress=compress)
@@ -46,6 +46,8 @@ def export(workspace: Workspace, kind: Format | None, outcome: str | None, outpu
 @click.argument("file", type=_NEW)
 def backup(workspace: Workspace, file: Path) -> None:
     """Save the whole workspace in one file, even during a crawl."""
+    if not output_file(workspace, file):
+        raise UsageError("A backup needs a file, not standard output.")
     workspace.backup(file)
     say(f"Wrote {file} ({size(file.stat().st_size)}).")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from zfse.cli.common import command, counted, json_option, plain, print_json, say
+from zfse.cli.common import command, counted, json_option, output_file, plain, print_json, say
 from zfse.files import json_line, replacing
 from zfse.graph.api import Level, RootPath
 from zfse.workspace import Workspace
@@ -92,7 +92,7 @@ def _shown(path: RootPath) -> str:
 def export(workspace: Workspace, top: int, level: Level, output: Path | None) -> None:
     """Write the best nodes as node-link JSON, for D3 or NetworkX."""
     data = workspace.graph.export(top, level)
-    if not output or str(output) == "-":
+    if not (output := output_file(workspace, output)):
         return print_json([data])
     with replacing(output) as file:
         file.write(json_line(data))

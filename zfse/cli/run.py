@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from zfse.cli.common import command, counted, plain, say
+from zfse.cli.common import command, counted, output_file, plain, say
 from zfse.cli.sites import funnel
 from zfse.errors import UsageError, ZfseError
 from zfse.store import pages
@@ -48,7 +48,7 @@ def run(
             from zfse.cli.serve import serving
 
             stack.enter_context(serving(workspace))
-        with _profiling(profile):
+        with _profiling(output_file(workspace, profile)):
             summary = workspace.run(**how)
         say(funnel(summary.status, summary.waiting))
         if summary.forecast:

@@ -85,7 +85,8 @@ def _dim(text: str) -> str:
 def block(workspace: Workspace, domains: tuple[str, ...]) -> None:
     """Take a site out of the results and of future crawls."""
     for domain in domains:
-        say(f"Blocked {workspace.block(domain)}.")
+        site = workspace.block(domain)
+        say(f"Blocked {site}{'' if _known(workspace, site) else ', which no zone or link has named so far'}.")
 
 
 @command()
@@ -94,6 +95,14 @@ def unblock(workspace: Workspace, domains: tuple[str, ...]) -> None:
     """Undo a block, and keep the site whatever the filters say."""
     for domain in domains:
         site = workspace.unblock(domain)
-        with workspace.store() as store:
-            fate = fates.fate(store, site)
-        say(f"Unblocked {site}." + (f" Its outcome is now: {fate.outcome}." if fate else ""))
+        if not (fate := _known(workspace, site)):
+            say(f"Unblocked {site}.")
+        elif fate.outcome != Outcome.INDEXED and fate.next_visit is not None and fate.next_visit <= time.time():
+            say(f"Unblocked {site}. The next `zfse run` visits it.")
+        else:
+            say(f"Unblocked {site}. Its outcome is now: {fate.outcome}.")
+
+
+def _known(workspace: Workspace, site: str) -> Fate | None:
+    with workspace.store() as store:
+        return fates.fate(store, site)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from zfse.cli.common import command, counted, plain, say
+from zfse.cli.common import command, counted, output_file, plain, say
 from zfse.files import json_line
 from zfse.graph.api import SpiderSummary
 from zfse.model import Document
@@ -41,6 +41,7 @@ def spider(
 
     The URLs are added to roots.txt. Each run goes on where the last one stopped.
     """
+    output_file(workspace, output)
     # Opened with the first page, so that a run which fails to start leaves the last one's file alone.
     with click.open_file(output or os.devnull, "wb", lazy=True) as out:
 

@@ -96,10 +96,7 @@ def _download(workspace: Workspace, apexes: list[str], force: bool) -> list[str]
 @json_option
 def list_zones(workspace: Workspace, as_json: bool) -> None:
     """Show each zone's size, serial, age and progress."""
-    from zfse.pipeline.zone_admin import overviews
-
-    with workspace.store() as store:
-        found = list(overviews(store))
+    found = workspace.zones()
     if as_json:
         return print_json(zone.as_json() for zone in found)
     if not found:
@@ -109,7 +106,8 @@ def list_zones(workspace: Workspace, as_json: bool) -> None:
         age = duration(max(time.time() - zone.modified_at, 0)) if zone.modified_at else "-"
         done = "loading" if zone.loading else f"{100 - -(-100 * zone.pending // max(zone.domains, 1))}%"
         serial = "-" if zone.serial is None else str(zone.serial)
-        rows.append((plain(zone.zone), f"{zone.domains:,}", serial, age, done, f"{zone.indexed:,}", plain(zone.file)))
+        file = plain(zone.file) + ("" if (workspace.paths.zone_files / zone.file).exists() else " (deleted)")
+        rows.append((plain(zone.zone), f"{zone.domains:,}", serial, age, done, f"{zone.indexed:,}", file))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for name, *figures, file in rows:
         click.echo("  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:]), file]))

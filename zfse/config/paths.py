@@ -30,6 +30,15 @@ class Paths(Struct, frozen=True):
         zone_files = zone_files or os.environ.get("ZFSE_ZONE_FILES_DIR") or home / "zone-files"
         return cls(home, *(Path(path).absolute() for path in (config, cache, zone_files)))
 
+    def holds(self, file: Path) -> bool:
+        """Whether zfse keeps or reads a file of this name, so that no other output may go there."""
+        own = self.config, self.roots, self.blocked, self.unblocked, self.root / "exclude.txt"
+        folders = self.zone_files, self.plugins, self.rules, self.indexes
+        real = file.resolve()
+        return str(real).startswith(str(self.store.resolve())) or any(
+            real.is_relative_to(path.resolve()) for path in own + folders
+        )
+
     @property
     def plugins(self) -> Path:
         return self.root / "plugins"

@@ -139,8 +139,13 @@ def weigh(findings: list[Finding], kind: str) -> dict[str, list[Finding]]:
 
 
 def _explain(evidence: list[Finding]) -> str:
-    weightiest = sorted(evidence, key=lambda finding: -finding.rule.weight)[:3]
-    return " and ".join(f'"{f.phrase.strip("^$ ")}" in its {f.place}' for f in weightiest if f.rule.weight > 0)
+    said: dict[str, str] = {}
+    for finding in sorted(evidence, key=lambda finding: -finding.rule.weight):
+        if finding.rule.weight > 0:
+            phrase = finding.phrase.strip("^$ ")
+            sign = finding.place == "signs"
+            said.setdefault(phrase, f'the sign "{phrase}"' if sign else f'"{phrase}" in its {finding.place}')
+    return " and ".join(list(said.values())[:3])
 
 
 def _folded(place: str, text: str) -> bytes:

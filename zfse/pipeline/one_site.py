@@ -4,12 +4,13 @@ from collections.abc import Callable
 from contextlib import closing
 
 from zfse.config import Config
-from zfse.errors import ZfseError
+from zfse.errors import UsageError, ZfseError
+from zfse.names import is_suffix
 from zfse.outcomes import Outcome
 from zfse.pipeline.lists import set_listed, site_named
 from zfse.pipeline.refilter import refilter
 from zfse.pipeline.session import Session, session
-from zfse.store import Store, fates
+from zfse.store import Store, fates, schedule
 from zfse.store.fates import Fate
 
 # Verdicts on a page that are not a filter's, and so not the user's to override.
@@ -34,6 +35,8 @@ def revisit(config: Config, typed: str, on_step: Callable[[str], None]) -> None:
 def block(config: Config, typed: str) -> str:
     with session(config, exclusive=False) as work:
         site = site_named(work.store, typed)
+        if is_suffix(site) and not fates.fate(work.store, site):
+            raise UsageError(f'"{site}" is a suffix of many sites. To drop them all, add ".{site}" to exclude.txt.')
         with work.store.write():  # also keeps two commands from editing the lists at once
             set_listed(config.paths.blocked, work.store, site, True)
             set_listed(config.paths.unblocked, work.store, site, False)
@@ -53,6 +56,9 @@ def unblock(config: Config, typed: str) -> str:
                 set_listed(config.paths.unblocked, work.store, site, True)
             work.screen.follow_lists()
         refilter(work, site)
+        # Only a visit can help a site that got no connection, or whose page `compact` has freed.
+        if (fate := fates.fate(work.store, site)) and _dropped_by_a_rule(fate):
+            schedule.bring_forward(work.store, site)
         _index(work)
         return site
 

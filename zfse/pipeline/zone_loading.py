@@ -19,7 +19,7 @@ from zfse.pipeline.zone_writer import rare_collections, writer
 from zfse.progress import Stage
 from zfse.store import Store, sites, zones
 from zfse.store.zones import Seen, Zone
-from zfse.zones.listing import Listing, distinct, read_file
+from zfse.zones.listing import Listing, distinct, list_name, read_file
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +58,8 @@ def load_zones(session: Session, *, confirmed: bool = False) -> list[str]:
         except OSError as error:
             problems.append(f"{file.name} cannot be read: {error.strerror}.")
             continue
+        if not before and (old := next((name for name in missing if seen[name].checksum == now.checksum), None)):
+            zones.rename_list(store, list_name(old), list_name(file.name))
         found = [] if before and before.checksum == now.checksum else _load_file(session, file, loaded, confirmed)
         if not found:
             zones.note_file(store, file.name, now)

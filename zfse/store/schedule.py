@@ -95,3 +95,7 @@ def follow_settings(store: Store, read_limit: int, recrawl_after: int, grounds: 
 
 def _job(row: tuple[Any, ...]) -> Job:
     return Job(sites.domain(*row[:6]), "", row[6] or "", row[7] or "", row[8] or "")
+
+
+def bring_forward(store: Store, site: str) -> None:
+    store.execute("UPDATE sites SET due = ?1 WHERE name = ?2 AND due > ?1", (AT_ONCE, site))

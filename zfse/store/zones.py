@@ -46,6 +46,11 @@ def save(store: Store, zone: Zone) -> None:
     store.execute(f"UPDATE zones SET {', '.join(f'{name} = :{name}' for name in values)} WHERE id = :id", values)
 
 
+def rename_list(store: Store, old: str, new: str) -> None:
+    """A list goes by the name of its file, and stays the same list when that is renamed."""
+    store.execute("UPDATE OR IGNORE zones SET apex = ? WHERE apex = ? AND is_list", (new, old))
+
+
 def outcomes(store: Store, zone: Zone) -> dict[str, int]:
     return dict(store.execute("SELECT outcome, count FROM zone_counts WHERE zone = ? AND count", (zone.id,)))
 

@@ -35,7 +35,7 @@ class Listing:
         self.place, self._sorter = reader.place, sorter
         self.at_most = sorter.at_most
         # Without an SOA record there is no apex to know it by, so it goes by the name of its file.
-        self.name = _PACKING.sub("", reader.place) or reader.place
+        self.name = list_name(reader.place)
         self.serial: int | None = None
         self.closed = self.failed = False
         self._apexes: set[str] = set()
@@ -126,6 +126,10 @@ def _damaged(place: str, error: Exception) -> ZfseError:
     if isinstance(error, OSError) and error.strerror:
         return ZfseError(f"{place} cannot be read: {error.strerror}.")
     return ZfseError(f"{place} is truncated or damaged ({error}), so none of it was used. Get it again.")
+
+
+def list_name(place: str) -> str:
+    return _PACKING.sub("", place) or place
 
 
 def _nothing_readable(name: str, head: str) -> str:
