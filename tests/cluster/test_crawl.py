@@ -132,7 +132,7 @@ def test_worker_without_zfse_is_left_out(workspace, cluster):
     (cluster.folder / "zfse.py").write_text("raise ModuleNotFoundError('No module named zfse')")
     cluster.spawn()
     workspace.zone("good.test")
-    with pytest.raises(ZfseError, match=r"No module named zfse.*Install zfse\[cluster\]"):
+    with pytest.raises(ZfseError, match=r"No module named zfse.*Install zfse"):
         workspace.run(scheduler=cluster.address)
 
 
@@ -180,7 +180,7 @@ def test_files_past_the_limit_are_refused(workspace, monkeypatch):
 
 def test_missing_extra_is_reported_before_any_work(workspace, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(UsageError, match=r"zfse\[cluster\]"):
+    with pytest.raises(UsageError, match=r"pip install .*\[cluster\]"):
         workspace.run(workers=2)
     assert not workspace.paths.store.exists()
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def cluster_fetcher(config: Config, *, workers: int | None, scheduler: str | None) -> "Callable[[], Fetcher]":
     """Checks now what it can, since the crawl may begin only after hours of loading zones."""
     if not find_spec("distributed"):
-        raise UsageError("--workers and --scheduler need Dask. Install it with: pip install 'zfse[cluster]'")
+        raise UsageError('--workers and --scheduler need Dask. In your clone of zfse, run: pip install ".[cluster]"')
     if not scheduler and (workers or 0) < 1:
         raise UsageError("The number of workers must be at least 1.")
     from zfse.cluster.coordinator import ClusterFetcher

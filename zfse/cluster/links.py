@@ -166,7 +166,7 @@ class Links:
             self._failed_starts += 1
             return False
         except Exception as error:  # Dask passes a failed import on as a plain Exception.
-            raise _Unfit(f"{_reason(error)}. Install zfse[cluster] {__version__} there.") from None
+            raise _Unfit(f"{_reason(error)}. Install zfse {__version__} there, with its cluster extra.") from None
         if version != __version__:
             raise _Unfit(f"It has zfse {version}, not {__version__}. Install the same version on both.")
         if reply.error:
