@@ -9,6 +9,7 @@ dead; and the run crawls the lab's 10,000, while searches arrive. It needs what 
 import argparse
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from urllib.parse import quote
 
+import psutil
 from measure import ZFSE, measure, new_workspace, report
 from search import queries
 from search_workspace import made_up
@@ -62,6 +64,12 @@ def build(folder):
     (folder / "built").touch()
 
 
+def peak_mb(pid):
+    family = [pid, *(child.pid for child in psutil.Process(pid).children(recursive=True))]
+    peaks = (re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{member}/status").read_text()) for member in family)
+    return sum(int(peak[1]) for peak in peaks if peak) * 1024 / 1e6
+
+
 def run_and_search(folder):
     shutil.copy(os.environ["LAB_ZONE"], folder / "zone-files")
     measure([*ZFSE, "graph", "reset"], cwd=folder)
@@ -84,7 +92,7 @@ def run_and_search(folder):
             report("  indexed", status.outcomes["indexed"])
             report(f"  {len(times):,} requests meanwhile: median", sorted(times)[len(times) // 2], "ms")
             report("  failed", failed, at_most=0)
-            report("  peak memory", server.peak_mb(), "MB", at_most=700)
+            report("  peak memory, summed over its processes", peak_mb(process.pid), "MB", at_most=700)
         finally:
             process.kill()
 

@@ -1,5 +1,6 @@
 """The plugin API: four decorators that turn a function or class into a handler."""
 
+import inspect
 import sys
 from collections.abc import Callable
 from enum import Enum
@@ -35,6 +36,8 @@ class Handler(Struct, frozen=True):
 
 
 def _mark(kind: Kind, target: T) -> T:
+    if inspect.iscoroutinefunction(target) or inspect.iscoroutinefunction(vars(target).get("__call__")):
+        raise TypeError(f"{target.__name__} is async, and handlers are plain functions")
     source = Path(getattr(sys.modules.get(target.__module__), "__file__", None) or "")
     target.__zfse_handler__ = Handler(kind, target, source)  # type: ignore[attr-defined]
     return target

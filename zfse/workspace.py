@@ -2,6 +2,7 @@
 
 # Each method imports its own stage, so that a quick command does not pay for a crawler.
 
+import logging
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Literal, Self
 
 from zfse.config import Config, Paths, load
 from zfse.config.paths import PathLike
-from zfse.errors import UsageError, ZfseError
+from zfse.errors import ConfigError, UsageError, ZfseError
 from zfse.store import Store, fates, open_store
 from zfse.store.fates import Fate, Status
 
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from zfse.search.api import Results
     from zfse.search.engine import Engine
     from zfse.starter import Preset
+
+log = logging.getLogger(__name__)
 
 
 class Workspace:
@@ -222,7 +225,14 @@ class Workspace:
     def backup(self, file: PathLike) -> None:
         from zfse.pipeline.backup import backup
 
-        backup(self.config, Path(file))
+        try:
+            named = [path for step in self.config.steps for path in step.files()]
+        except ConfigError as error:  # A backup is wanted most when something is broken.
+            if not self.paths.config.exists():
+                raise
+            log.warning("%s The backup may lack files that only handlers' options name.", error)
+            named = []
+        backup(self.paths, named, Path(file))
 
     def restore(self, file: PathLike, *, overwrite: bool = False) -> None:
         from zfse.pipeline.backup import restore

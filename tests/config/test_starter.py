@@ -66,3 +66,12 @@ type = "builtin.random_ranker"
     assert [step.type for step in workspace.config.rankers] == ["builtin.random_ranker"]
     assert "# Keep this.\n[General]\nlisten_port = 9" in workspace.paths.config.read_text()
     assert "Drop this" not in workspace.paths.config.read_text()
+
+
+@pytest.mark.parametrize("edit", ["", "mine.example\n"])
+def test_leaving_smallweb_takes_its_block_list_away_unless_it_was_edited(tmp_path, edit):
+    Workspace.init(tmp_path, "smallweb")
+    with (tmp_path / "exclude.txt").open("a") as file:
+        file.write(edit)
+    Workspace.init(tmp_path, "general")
+    assert (tmp_path / "exclude.txt").exists() == bool(edit)

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -79,7 +80,7 @@ def junk_filter():
 def test_junk_is_dropped_with_its_kind_and_rule(read, junk_filter, outcome, markup):
     with pytest.raises(Rejected) as dropped:
         junk_filter(read(markup))
-    assert dropped.value.outcome == outcome and " in its " in dropped.value.detail
+    assert dropped.value.outcome == outcome and re.search(r'" in its \w|the sign "', dropped.value.detail)
 
 
 @pytest.mark.parametrize("markup", REAL)

@@ -117,3 +117,10 @@ def test_compact_frees_junk_and_keeps_what_is_searchable(workspace):
     workspace.plugin("@post_crawl_filter\ndef keep(page):\n    return True")
     assert workspace.run().status.outcomes == {"default_page": 5, "indexed": 1}
     assert workspace.found("kites") == ["kites.test"]
+
+
+def test_backup_works_while_a_plugin_is_broken(workspace, saved):
+    workspace.plugin("def broken(:")
+    workspace.backup(saved)
+    with zipfile.ZipFile(saved) as archive:
+        assert {"plugins/mine.py", "cache/crawl.db"} <= set(archive.namelist())

@@ -73,3 +73,10 @@ def test_unblock_brings_back_a_page_whose_body_was_freed(web, workspace):
 def test_blocking_a_suffix_points_to_the_block_list(workspace, suffix):
     with pytest.raises(UsageError, match=r"exclude\.txt"):
         workspace.block(suffix)
+
+
+def test_unblock_overrides_again_after_a_block(workspace):
+    workspace.add_pages({"https://sale.test/": PARKED})
+    for action in (workspace.unblock, workspace.block, workspace.unblock):
+        action("sale.test")
+    assert workspace.run().status.outcomes == {"indexed": 1}

@@ -85,7 +85,11 @@ def test_changed_helper_module_counts_as_a_changed_plugin(workspace):
 
 @pytest.mark.parametrize(
     ("source", "message"),
-    [("def broken(:", "plugins/mine.py, line 2: SyntaxError"), ("\nimport nowhere", "line 2: ModuleNotFoundError")],
+    [
+        ("@ranker\nasync def r(c, q): ...", "line 2: TypeError: r is async"),
+        ("def broken(:", "plugins/mine.py, line 2: SyntaxError"),
+        ("\nimport nowhere", "line 2: ModuleNotFoundError"),
+    ],
 )
 def test_file_that_does_not_load_stops_the_run_with_its_line(workspace, source, message):
     workspace.zone("a.test")

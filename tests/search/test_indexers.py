@@ -182,17 +182,12 @@ def test_a_crawl_does_not_wait_for_the_semantic_indexer(shelf, workspace):
 def test_without_the_extra_the_message_says_what_to_install(workspace, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     workspace.configure(BASIC + SEMANTIC)
-    with pytest.raises(ConfigError, match=r"pip install 'zfse\[semantic\]'"):
+    with pytest.raises(ConfigError, match=r'pip install "\.\[semantic\]"'):
         workspace.search("amber")
 
 
-def test_the_plugins_in_the_docs_work(shelf, workspace):
+def test_the_rankers_in_the_docs_work(shelf, workspace):
     manual = (Path(__file__).parents[2] / "docs" / "ranking.md").read_text()
-    workspace.plugin(manual.split("```python")[1].split("```")[0])
-    rankers = manual.split("```toml")[2].split("```")[0]
-    workspace.configure(
-        f'{BASIC}[[Indexer]]\ntype = "plugin.initials"\n{rankers}[[Rankers]]\ntype = "plugin.short_pages"'
-    )
-    shelf.add(doc("a.test", "Galaxies of Eden"), doc("b.test", "Other"))
-    (result,) = workspace.search("GOE")
-    assert result.document.site == "a.test" and result.shares["plugin.initials"] > 0
+    workspace.configure(manual.split("```toml")[2].split("```")[0])
+    shelf.add(doc("a.test", "Poker casino"), doc("b.test", "Open source poker"))
+    assert workspace.found("poker") == ["b.test", "a.test"]

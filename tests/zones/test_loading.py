@@ -274,3 +274,9 @@ def test_a_renamed_list_stays_the_same_list(workspace):
     new.write_text("b.test\n")
     assert workspace.run(until="zones").status.outcomes == {"lapsed": 1, "pending": 1}
     assert [(zone.zone, zone.file) for zone in workspace.zones()] == [("mine.txt", "mine.txt")]
+
+
+def test_an_editors_backup_is_no_list(workspace):
+    (workspace.paths.zone_files / "list.txt").write_text("a.test\n")
+    (workspace.paths.zone_files / "list.txt~").write_text("a.test\nb.test\n")
+    assert workspace.run(until="zones").status.domains == 1

@@ -75,7 +75,10 @@ def invoke(arguments: list[str]) -> int:
         return 2
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "zfse"
-        return _fail(f"{error.format_message()} See `{command} --help`.", 2)
+        message = error.format_message()
+        if "extra argument" in message:
+            message += ". Put a value of several words in quotes."
+        return _fail(f"{message} See `{command} --help`.", 2)
     except ZfseError as error:
         return _fail(str(error), error.exit_code)
     except (KeyboardInterrupt, click.Abort):

@@ -25,12 +25,20 @@ _PURGE_UNASKED = 1_000  # pages
 @click.option("--retry", is_flag=True, help="Try the sites that wait for another try now.")
 @click.option("--dry-run", is_flag=True, help="Only show what the present filters would change.")
 @click.option("--serve", is_flag=True, help="Serve the web interface during and after the run.")
+@click.option("--port", type=click.IntRange(0, 65_535), metavar="N", help="The port for --serve.")
 @click.option("--workers", type=click.IntRange(1, 256), metavar="N", help="Crawl in N processes on this machine.")
 @click.option("--scheduler", metavar="URL", help="Crawl on the workers of this Dask scheduler.")
 @click.option("--profile", type=click.Path(dir_okay=False, path_type=Path), help="Write a CPU profile (pstats).")
 @click.option("-y", "--yes", "confirmed", is_flag=True, help="Confirm a large purge, or a much smaller zone file.")
 def run(
-    workspace: Workspace, query: str | None, purge: bool, dry_run: bool, serve: bool, profile: Path | None, **how: Any
+    workspace: Workspace,
+    query: str | None,
+    purge: bool,
+    dry_run: bool,
+    serve: bool,
+    port: int | None,
+    profile: Path | None,
+    **how: Any,
 ) -> None:
     """Load the zone files, crawl what is due, filter and index."""
     if dry_run:
@@ -47,7 +55,7 @@ def run(
         if serve:
             from zfse.cli.serve import serving
 
-            stack.enter_context(serving(workspace))
+            stack.enter_context(serving(workspace, port))
         with _profiling(output_file(workspace, profile)):
             summary = workspace.run(**how)
         say(funnel(summary.status, summary.waiting))

@@ -44,6 +44,9 @@ def search(
         return
     if len(query) > 1 and (wrong := [word for word in query if word.startswith("--") and " " not in word]):
         raise UsageError(f"search has no option {wrong[0]}.{did_you_mean(wrong[0], _OPTIONS)}")
+    for word in query:
+        if f"-{word}" in _OPTIONS:
+            say(f"{word} leaves out pages with that word. The option is -{word}.")
     shown = limit or 10
     saved = limit or workspace.config.general.indexer_output_limit
     results = workspace.search(" ".join(query), limit=max(shown, saved * save), offset=offset, exact=exact)

@@ -67,7 +67,8 @@ def _facts(fate: Fate) -> dict[str, str | None]:
         "detail": fate.detail if fate.detail != meaning(fate.outcome) else None,
         "zone": fate.domain.zone + " (signed)" * fate.domain.signed,
         "nameservers": " ".join(fate.domain.nameservers),
-        "last visit": _when(fate.visited_at) + (f" ({fate.last_failure})" if fate.last_failure else ""),
+        "last visit": _when(fate.visited_at)
+        + f" ({fate.last_failure}; the stored page stays)" * bool(fate.last_failure),
         "next visit": "the next run" if due is not None and due <= time.time() else _when(due),
     }
 

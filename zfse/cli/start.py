@@ -31,7 +31,8 @@ def init(folder: Path | None, preset: starter.Preset | None) -> None:
     """Write a workspace. Nothing that exists is lost."""
     paths = Paths.locate(folder, **locations())
     new = not paths.config.exists()
-    written = starter.write(paths, preset)
+    with reporting():
+        written = starter.write(paths, preset)
     for path in written:
         old = path.name.startswith(f"{paths.config.name}.")
         say(f"{'Kept the old config as' if old else 'Wrote'} {os.path.relpath(path)}")

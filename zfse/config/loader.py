@@ -103,7 +103,7 @@ def _from_environment(root: Path) -> dict[str, Any]:
         variable = f"ZFSE_{key.upper()}"
         if (text := os.environ.get(variable)) is not None:
             value = text.replace(",", " ").split() if get_origin(kind) is tuple else text
-            values |= checked({key: value}, General.__annotations__, variable, "key", root)
+            values[key] = getattr(settings(General, {key: value}, variable, root), key)
     return values
 
 
@@ -149,6 +149,8 @@ def _step(table: dict[str, Any], handler: Handler, place: str, root: Path, *, na
         value = given.get(name, option.default)
         if value is option.empty:
             raise ConfigError(f'{place} needs the option "{name}".')
+        if isinstance(value, list | tuple | set) and any(isinstance(item, Path) for item in value):
+            raise ConfigError(f'{place}: the option "{name}" is a list of paths. Take one Path, which may be a folder.')
         values[name] = root / value if isinstance(value, Path) else value
     weight = given.get("weight", 1.0) if weighted else 1.0
     return [Step(given["type"], handler, values, weight, named)]

@@ -25,6 +25,7 @@ class Paths(Struct, frozen=True):
     ) -> Self:
         """Arguments come first, then the environment. With no root given, the workspace is around its config."""
         config = config or os.environ.get("ZFSE_CONF_FILE_PATH") or Path(root or ".", "config.toml")
+        config = Path(config, "config.toml") if Path(config).is_dir() else config
         home = Path(root or Path(config).parent).absolute()
         cache = cache or os.environ.get("ZFSE_CACHE_DIR") or home / "cache"
         zone_files = zone_files or os.environ.get("ZFSE_ZONE_FILES_DIR") or home / "zone-files"

@@ -3,13 +3,13 @@
 import shutil
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from filecmp import cmp
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
-from zfse.config import Config, Paths
+from zfse.config import Paths
 from zfse.config.steps import files_in
 from zfse.errors import UsageError, ZfseError
 from zfse.files import replacing
@@ -23,12 +23,12 @@ _STORE = "cache/crawl.db"
 _COMPRESSED = {".gz", ".tgz", ".bz2", ".xz", ".zip"}
 
 
-def backup(config: Config, file: Path) -> None:
-    paths = config.paths
+def backup(paths: Paths, named: Iterable[Path], file: Path) -> None:
+    """`named` are the files that handlers' options name."""
     open_store(paths.store).close()
     if file.exists() and not _is_backup(file):
         raise UsageError(f"{file} exists and is not a zfse backup. Choose another name.")
-    members = dict(_user_files(config))
+    members = dict(_user_files(paths, named))
     # The store comes last, so that no index in the backup is ahead of it.
     databases = {f"cache/index/{index.name}": index for index in paths.indexes.glob("*.db")} | {_STORE: paths.store}
     total = sum(path.stat().st_size for path in (members | databases).values())
@@ -55,13 +55,11 @@ def backup(config: Config, file: Path) -> None:
             upkeep.delete(copy)
 
 
-def _user_files(config: Config) -> Iterator[tuple[str, Path]]:
-    paths = config.paths
+def _user_files(paths: Paths, named: Iterable[Path]) -> Iterator[tuple[str, Path]]:
     yield "config.toml", paths.config
-    named = [file for step in config.steps for file in step.files() if file.is_relative_to(paths.root)]
     for place in (paths.plugins, paths.rules, *paths.root.glob("*.txt"), *named):
         for path in files_in(place):
-            if ".." not in path.relative_to(paths.root).parts:
+            if path.is_relative_to(paths.root) and ".." not in path.relative_to(paths.root).parts:
                 yield path.relative_to(paths.root).as_posix(), path
     for path in files_in(paths.zone_files):
         yield f"zone-files/{path.relative_to(paths.zone_files).as_posix()}", path

@@ -50,12 +50,13 @@ def unblock(config: Config, typed: str) -> str:
         with work.store.write():
             was_blocked = set_listed(config.paths.blocked, work.store, site, False)
         work.screen.follow_lists()
+        refilter(work, site)  # Its verdicts may date from an earlier override.
         fate = fates.fate(work.store, site)
         if _dropped_by_a_rule(fate) if fate else not was_blocked:
             with work.store.write():
                 set_listed(config.paths.unblocked, work.store, site, True)
             work.screen.follow_lists()
-        refilter(work, site)
+            refilter(work, site)
         # Only a visit can help a site that got no connection, or whose page `compact` has freed.
         if (fate := fates.fate(work.store, site)) and _dropped_by_a_rule(fate):
             schedule.bring_forward(work.store, site)

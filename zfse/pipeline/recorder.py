@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
@@ -16,6 +17,8 @@ from zfse.store.schedule import DAY
 
 Recorded = tuple[Report, int | None]  # with the id of its page
 
+_FIRST_PAGE = 2.5  # seconds that failures are held back for a page to try the plugins on
+
 
 class Recorder:
     def __init__(self, session: Session, then: Callable[[list[Recorded]], None] | None = None) -> None:
@@ -23,6 +26,7 @@ class Recorder:
         self._session, self._store, self._then = session, session.store, then
         self._recrawl_after = int(session.config.general.recrawl_after_days * DAY)
         self._held: list[Report] = []
+        self._patience = time.monotonic() + _FIRST_PAGE
         tried = self._store.recall("judge_tried") == session.judge.fingerprint
         self._trial = Trial(session.config.post_crawl_filters, passed_before=tried)
 
@@ -38,14 +42,15 @@ class Recorder:
                 self._trial.observe(verdict.outcome, verdict.detail, verdict.passed)
         if last and self._held:
             self._trial.close()
-        if (self._trial.open and self._trial.began) or not self._held:
+        if not self._held or (self._trial.open and (self._trial.began or time.monotonic() < self._patience)):
             return []
         with _uninterrupted(), self._store.write():
             batch, self._held = self._held, []
             if self._trial.began:
                 self._store.remember("judge_tried", self._session.judge.fingerprint)
-            if targets := [site for report in batch if (site := self._moved_to(report))]:
-                self._session.screen.admit(targets, due=0)
+            if moves := {report.job.domain.name: site for report in batch if (site := self._moved_to(report))}:
+                self._session.screen.admit(moves.values(), due=0)
+                sites.inherit_founding(self._store, moves)
             recorded = [(report, visits.record(self._store, report, self._recrawl_after)) for report in batch]
             if self._then:
                 self._then(recorded)

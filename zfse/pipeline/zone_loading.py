@@ -11,7 +11,7 @@ from isal.isal_zlib import crc32
 
 from zfse.config import Config
 from zfse.config.steps import files_in
-from zfse.errors import ZfseError
+from zfse.errors import UsageError, ZfseError
 from zfse.model import Domain
 from zfse.pipeline.session import Session
 from zfse.pipeline.zone_update import ZoneUpdate
@@ -23,6 +23,7 @@ from zfse.zones.listing import Listing, distinct, list_name, read_file
 
 log = logging.getLogger(__name__)
 
+_LEFTOVERS = ("~", ".bak", ".swp", ".tmp", ".part", ".crdownload")  # of editors and browsers
 _LARGEST_BATCH = 20_000  # keeps memory small and transactions short
 # A version is much smaller if it loses at least so many names and more than this share of them.
 _SUSPECT_LOSSES = ((5, 0.5), (1_000, 0.2))
@@ -87,7 +88,11 @@ def unloaded_domains(config: Config, store: Store) -> Iterator[list[Domain]]:
 def _files(config: Config) -> list[ZoneFile]:
     """The newest first, so that an old version beside a new one is not loaded only to be replaced."""
     folder, found = config.paths.zone_files, []
+    if not folder.exists() and folder != config.paths.root / "zone-files":
+        raise UsageError(f"There is no folder {folder} to take zone files from.")
     for path in files_in(folder):
+        if path.name.lower().endswith(_LEFTOVERS):
+            continue
         name = os.fsencode(path.name if path == folder else path.relative_to(folder)).decode(errors="replace")
         status = path.stat()
         found.append(ZoneFile(path, name, f"{status.st_size} {status.st_mtime_ns}", status.st_size, status.st_mtime))

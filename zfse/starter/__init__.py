@@ -1,12 +1,18 @@
 """The files of a new workspace."""
 
+import logging
+import re
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
+
+import tomli
 
 from zfse.config import Paths
 from zfse.errors import ConfigError
 from zfse.files import read_text, replacing
 from zfse.handlers import Kind
+
+log = logging.getLogger(__name__)
 
 Preset = Literal["general", "smallweb"]
 
@@ -24,6 +30,8 @@ def write(paths: Paths, preset: Preset | None = None, *, examples: bool = True) 
     elif examples and new and not any(paths.zone_files.glob("[!.]*")):
         files[paths.zone_files / "example.txt"] = _read("example_zone.txt")
     written = _swap_filters(paths.config, preset) if preset and not new else []
+    if written and preset == "general":
+        _retire_exclusions(paths.root / "exclude.txt")
     for folder in (paths.config.parent, paths.zone_files, paths.plugins, paths.cache):
         folder.mkdir(parents=True, exist_ok=True)
     for path, text in files.items():
@@ -52,8 +60,6 @@ def _config(preset: Preset) -> str:
 
 
 def _swap_filters(path: Path, preset: Preset) -> list[Path]:
-    import tomli
-
     old = read_text(path)
     filters = _read(f"presets/{preset}.toml").strip()
     try:
@@ -63,13 +69,26 @@ def _swap_filters(path: Path, preset: Preset) -> list[Path]:
             raise ConfigError(f"{path.name}: write the filters as [[tables]], so that a preset can swap them.")
     except tomli.TOMLDecodeError as error:
         raise ConfigError(f"{path.name}: {error}. Mend it before changing the preset.") from None
+    if dropped := _filter_types(tomli.loads(old)) - _filter_types(tomli.loads(new)):
+        log.info("No longer in %s: %s.", path.name, ", ".join(sorted(dropped)))
     return [] if new == old else [replace_config(path, new), path]
+
+
+def _retire_exclusions(path: Path) -> None:
+    if path.exists() and path.read_bytes() == (_HERE / "exclude.txt").read_bytes():
+        path.unlink()
+        log.info("Removed %s, which was the smallweb preset's, unedited.", path.name)
+    elif path.exists():
+        log.warning("%s has your edits, and still applies. Delete it to index those sites.", path.name)
+
+
+def _filter_types(tables: dict[str, Any]) -> set[str]:
+    stages = (found if isinstance(found := tables.get(name, []), list) else [found] for name in _FILTERS)
+    return {str(table.get("type")) for stage in stages for table in stage if isinstance(table, dict)}
 
 
 def _with_filters(config: str, filters: str) -> str:
     """Swap the text of a preset if it stands there untouched; else each filter table, with its comments."""
-    import re
-
     for preset in sorted((_HERE / "presets").glob("*.toml")):
         if (text := _read(f"presets/{preset.name}").strip()) in config:
             config = config.replace(text, "\0")

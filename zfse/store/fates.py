@@ -15,11 +15,14 @@ _FATES = f"""
     SELECT {sites.DOMAIN}, outcome,
         CASE WHEN marks & 1 THEN 'user' WHEN lapsed THEN 'zone' WHEN screened IS NOT NULL THEN 'pre-crawl'
             WHEN outcome = 'indexed' THEN 'index' WHEN verdict IS NOT NULL THEN 'post-crawl'
-            WHEN failure IS NOT NULL OR inner_verdict IS NULL THEN 'crawl' ELSE 'post-crawl' END,
+            WHEN failure IS NULL AND inner_verdict IN (
+                SELECT verdicts.outcome FROM pages JOIN verdicts ON page = id WHERE site = name
+            ) THEN 'post-crawl' ELSE 'crawl' END,
         CASE WHEN marks & 1 OR lapsed THEN NULL WHEN screened IS NOT NULL THEN screened_detail
             WHEN verdict IS NULL AND failure IS NOT NULL THEN failure_detail
-            ELSE (SELECT iif(verdicts.outcome = 'indexed', url, detail) FROM pages JOIN verdicts ON page = id
-                WHERE site = name AND verdicts.outcome = sites.outcome ORDER BY home DESC LIMIT 1) END,
+            ELSE coalesce((SELECT iif(verdicts.outcome = 'indexed', url, detail) FROM pages JOIN verdicts ON page = id
+                WHERE site = name AND verdicts.outcome = sites.outcome ORDER BY home DESC LIMIT 1),
+                iif(inner_verdict IS NULL, NULL, 'at an inner page; the home page has not been visited')) END,
         visited_at, iif(active, due, NULL), iif(verdict IS NULL, NULL, failure)
     FROM sites {sites.DOMAIN_JOINS}
 """

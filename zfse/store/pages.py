@@ -73,8 +73,10 @@ def confirm(store: Store, key: str) -> int | None:
     return page
 
 
-def lose_home(store: Store, site: str) -> None:
-    store.execute("UPDATE pages SET gone = 1 WHERE key = ?", (home_key(site),))
+def lose_home(store: Store, site: str, *, whole_host: bool) -> None:
+    """What befell the home page may hold for all pages on its host. A later fetch brings one back."""
+    first = home_key(site)
+    store.execute("UPDATE pages SET gone = 1 WHERE key BETWEEN ? AND ?", (first, f"{site}0" if whole_host else first))
     store.execute("UPDATE sites SET verdict = NULL WHERE name = ?", (site,))
 
 

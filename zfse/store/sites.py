@@ -91,3 +91,9 @@ def marks(store: Store) -> dict[str, int]:
 
 def set_marks(store: Store, name: str, value: int) -> None:
     store.execute("UPDATE sites SET marks = ? WHERE name = ?", (value, name))
+
+
+def inherit_founding(store: Store, moves: dict[str, str]) -> None:
+    """A site that a zone's first crawl was redirected to is no more news than the zone's own."""
+    sql = "UPDATE sites SET founding = 1 WHERE name = ?2 AND due = 0 AND (SELECT founding FROM sites WHERE name = ?1)"
+    store.executemany(sql, moves.items())

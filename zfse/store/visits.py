@@ -11,6 +11,7 @@ from zfse.store.schedule import RETRY_DELAYS, REVISIT_DELAYS, revisit_delay
 
 # These are the owner's word, so they take a page out of the results at once.
 _DELIBERATE = {Outcome.ROBOTS_DENIED, Outcome.REDIRECTED, Outcome.PARKED_ADDRESS}
+_OF_ONE_PAGE = {Outcome.HTTP_ERROR, Outcome.NOT_HTML, Outcome.TOO_SHORT, Outcome.TOO_LONG, Outcome.BAD_REDIRECT}
 
 
 def record(store: Store, report: Report, recrawl_after: int) -> int | None:
@@ -49,7 +50,7 @@ def _record_home(store: Store, site: str, result: Capture | Failure | Unchanged,
             delay = revisit_delay(misses)
         delay = max(delay, int(min(result.retry_after, REVISIT_DELAYS[-1])))
         if verdict and not retrying:
-            pages.lose_home(store, site)
+            pages.lose_home(store, site, whole_host=failure not in _OF_ONE_PAGE)
     else:
         if isinstance(result, Capture):
             page, verdict = pages.save(store, site, home_key(site), result), result.verdict.outcome

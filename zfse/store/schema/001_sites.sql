@@ -33,7 +33,9 @@ CREATE TABLE sites (
         WHEN lapsed THEN 'lapsed'
         ELSE coalesce(screened, verdict, failure, inner_verdict, 'pending')
     END),
-    active INTEGER AS (NOT (marks & 1 OR lapsed) AND screened IS NULL)
+    active INTEGER AS (NOT (marks & 1 OR lapsed) AND screened IS NULL),
+    -- The filters dropped its home page, and that speaks for its other pages too, unless the user chose the site.
+    closed INTEGER AS (coalesce(verdict NOT IN ('indexed', 'noindex', 'crashed'), 0) AND NOT marks & 6)
 ) WITHOUT ROWID;
 
 CREATE INDEX sites_due ON sites (due) WHERE due IS NOT NULL AND active;

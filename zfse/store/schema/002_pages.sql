@@ -39,7 +39,8 @@ CREATE INDEX verdicts_fingerprint ON verdicts (fingerprint);
 CREATE VIEW indexed_pages AS
 SELECT pages.*, sites.marks & 1 AS blocked FROM pages
 JOIN verdicts ON verdicts.page = pages.id JOIN sites ON sites.name = pages.site
-WHERE verdicts.outcome = 'indexed' AND NOT pages.gone AND NOT sites.lapsed AND sites.screened IS NULL;
+WHERE verdicts.outcome = 'indexed' AND NOT pages.gone
+    AND NOT sites.lapsed AND sites.screened IS NULL AND NOT sites.closed;
 
 -- Each page's latest change. Indexes follow this sequence, each at its own pace.
 CREATE TABLE changes (sequence INTEGER PRIMARY KEY AUTOINCREMENT, page INTEGER NOT NULL UNIQUE);
@@ -74,6 +75,10 @@ CREATE TRIGGER site_changed AFTER UPDATE OF lapsed, screened, nameservers ON sit
 WHEN old.lapsed != new.lapsed OR (old.screened IS NULL) != (new.screened IS NULL)
     OR old.nameservers IS NOT new.nameservers BEGIN
     INSERT INTO changed SELECT id FROM pages WHERE site = new.name;
+END;
+
+CREATE TRIGGER site_closed AFTER UPDATE OF verdict, marks ON sites WHEN old.closed != new.closed BEGIN
+    INSERT INTO changed SELECT id FROM pages WHERE site = new.name AND NOT home;
 END;
 
 -- What the post-crawl filters saw of the site is out of date.
