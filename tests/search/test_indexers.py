@@ -49,7 +49,7 @@ def test_only_changed_pages_are_indexed_again(workspace, caplog):
     assert len(workspace.found("amber")) == 5
     caplog.clear()
     workspace.add_pages(pages | {"https://s0.test/": page("Birch", "A long and honest text about trees. " * 9)})
-    assert "Indexing: 1 pages" in caplog.text
+    assert "Indexing: 1 page," in caplog.text
     assert (len(workspace.found("amber")), workspace.found("birch")) == (4, ["s0.test"])
     workspace.add_pages({"https://s0.test/": page("Birch", head='<meta name="robots" content="noindex">')})
     assert workspace.found("birch") == []

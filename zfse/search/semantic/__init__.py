@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def open_index(db: "IndexFile", model: str | Path) -> "Meanings":
     if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
         raise ConfigError(
-            'builtin.semantic_indexer needs the extra zfse[semantic]. In zfse\'s clone: pip install ".[semantic]"'
+            'builtin.semantic_indexer needs the extra zfse[semantic]. In the clone: pip install ".[semantic]"'
         )
     from zfse.search.semantic.index import Meanings
 
