@@ -28,7 +28,7 @@ from web import Server
 from zfse import Domain, Outcome, Workspace
 from zfse.model import Fetch
 from zfse.pages.warc import write_warc
-from zfse.pipeline.recorder import Recorder
+from zfse.pipeline.crawl.recorder import Recorder
 from zfse.pipeline.session import session
 from zfse.reports import Failure, Job, Report
 

@@ -163,8 +163,8 @@ def fill(args):
 def pick(args):
     from zfse import Workspace
     from zfse.graph.frontier import Frontier
+    from zfse.pipeline.crawl.spider_source import SpiderSource, SpiderStage
     from zfse.pipeline.session import session
-    from zfse.pipeline.spider_source import SpiderSource, SpiderStage
 
     with session(config := Workspace().config) as work:
         links = Frontier(work.store, config.spider, depth=10, recrawl_after=86_400)

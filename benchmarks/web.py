@@ -128,9 +128,9 @@ def crawl(folder, sites):
     """The crawl stage alone: a whole run would first filter the made-up pages, which have no bodies."""
     sys.path.append(str(Path(__file__).parent.parent))
     from tests.support.web import Web, page
-    from zfse.pipeline.crawling import crawl
+    from zfse.pipeline.crawl.crawling import crawl
     from zfse.pipeline.session import session
-    from zfse.pipeline.zone_loading import load_zones
+    from zfse.pipeline.zones.loading import load_zones
     from zfse.search.indexes import Indexes
 
     chance, words = random.Random(1), vocabulary()[:20_000]

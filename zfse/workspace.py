@@ -18,13 +18,13 @@ from zfse.store.fates import Fate, Status
 
 if TYPE_CHECKING:
     from zfse.config.catalogue import HandlerHelp
+    from zfse.pipeline.crawl.spider import SpiderSummary
     from zfse.pipeline.dry_run import Change
-    from zfse.pipeline.export import Format
     from zfse.pipeline.graph import Graph
-    from zfse.pipeline.purge import Compaction
     from zfse.pipeline.run import RunSummary
-    from zfse.pipeline.spider import SpiderSummary
-    from zfse.pipeline.zone_admin import Overview
+    from zfse.pipeline.upkeep.export import Format
+    from zfse.pipeline.upkeep.purge import Compaction
+    from zfse.pipeline.zones.admin import Overview
     from zfse.search.api import Results
     from zfse.search.engine import Engine
     from zfse.starter import Preset
@@ -108,9 +108,9 @@ class Workspace:
 
     def spider(self, roots: Iterable[str] = (), *, from_query: str | None = None, **options: Any) -> "SpiderSummary":
         """Follow links. The options are `pages`, `depth`, `stay`, `parse`, `on_page` and the keys of [Spider]."""
+        from zfse.pipeline.crawl.spider import spider
         from zfse.pipeline.run import follow_config, update_indexes
         from zfse.pipeline.session import session
-        from zfse.pipeline.spider import spider
 
         starts = [roots] if isinstance(roots, str) else list(roots)
         if from_query is not None:
@@ -125,7 +125,7 @@ class Workspace:
 
     def import_warc(self, *files: PathLike) -> int:
         """Take pages from web archives in place of a crawl. Gives their number."""
-        from zfse.pipeline.importing import import_archives
+        from zfse.pipeline.crawl.importing import import_archives
         from zfse.pipeline.run import follow_config, update_indexes
         from zfse.pipeline.session import session
 
@@ -169,7 +169,7 @@ class Workspace:
 
     def why(self, domain: str, *, live: bool = False, on_step: Callable[[str], None] = lambda step: None) -> Fate:
         """One site's fate. With `live` it is crawled again first, and `on_step` hears of each step."""
-        from zfse.pipeline.one_site import fate_of, revisit
+        from zfse.pipeline.upkeep.one_site import fate_of, revisit
 
         if live:
             revisit(self.config, domain, on_step)
@@ -178,7 +178,7 @@ class Workspace:
 
     def export(self, outcome: str | None = None) -> Iterator[dict[str, Any]]:
         """Every indexed page, or else every site with the given outcome."""
-        from zfse.pipeline.export import records
+        from zfse.pipeline.upkeep.export import records
 
         with self.store() as store:
             yield from records(store, outcome)
@@ -186,13 +186,13 @@ class Workspace:
     def export_to(
         self, out: BinaryIO, format: "Format" = "jsonl", outcome: str | None = None, *, compress: bool = False
     ) -> None:
-        from zfse.pipeline.export import write
+        from zfse.pipeline.upkeep.export import write
 
         with self.store() as store:
             write(store, out, format, outcome, compress=compress)
 
     def zones(self) -> "list[Overview]":
-        from zfse.pipeline.zone_admin import overviews
+        from zfse.pipeline.zones.admin import overviews
 
         with self.store() as store:
             return list(overviews(store))
@@ -212,18 +212,18 @@ class Workspace:
 
     def block(self, domain: str) -> str:
         """Take a site out of results and crawls. Gives the site's name."""
-        from zfse.pipeline.one_site import block
+        from zfse.pipeline.upkeep.one_site import block
 
         return block(self.config, domain)
 
     def unblock(self, domain: str) -> str:
         """Undo `block`, and override the filters if they drop the site. Gives the site's name."""
-        from zfse.pipeline.one_site import unblock
+        from zfse.pipeline.upkeep.one_site import unblock
 
         return unblock(self.config, domain)
 
     def backup(self, file: PathLike) -> None:
-        from zfse.pipeline.backup import backup
+        from zfse.pipeline.upkeep.backup import backup
 
         try:
             named = [path for step in self.config.steps for path in step.files()]
@@ -235,19 +235,19 @@ class Workspace:
         backup(self.paths, named, Path(file))
 
     def restore(self, file: PathLike, *, overwrite: bool = False) -> None:
-        from zfse.pipeline.backup import restore
+        from zfse.pipeline.upkeep.backup import restore
 
         self.close()
         restore(self.paths, Path(file), overwrite=overwrite)
 
     def compact(self) -> "Compaction":
-        from zfse.pipeline.purge import compact
+        from zfse.pipeline.upkeep.purge import compact
 
         return compact(self.config.paths)
 
     def purge(self) -> None:
         """Forget every crawl. What the user wrote stays."""
-        from zfse.pipeline.purge import purge
+        from zfse.pipeline.upkeep.purge import purge
 
         self.close()
         purge(self.config.paths)

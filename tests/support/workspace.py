@@ -11,7 +11,7 @@ from pathlib import Path
 from zfse import Workspace
 from zfse.model import Fetch
 from zfse.names import home_key, host_of, page_key
-from zfse.pipeline.recorder import Recorder
+from zfse.pipeline.crawl.recorder import Recorder
 from zfse.pipeline.run import update_indexes
 from zfse.pipeline.session import session
 from zfse.reports import Job, Report

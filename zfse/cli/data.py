@@ -9,7 +9,7 @@ from zfse.cli.common import command, counted, output_file, say
 from zfse.cli.sites import funnel
 from zfse.errors import UsageError
 from zfse.files import replacing
-from zfse.pipeline.export import Format
+from zfse.pipeline.upkeep.export import Format
 from zfse.progress import size
 from zfse.workspace import Workspace
 

@@ -119,7 +119,7 @@ def list_zones(workspace: Workspace, as_json: bool) -> None:
 @json_option
 def diff(workspace: Workspace, names: tuple[str, ...], as_json: bool) -> None:
     """List the names that each zone's latest loaded version added (+) and dropped (-)."""
-    from zfse.pipeline.zone_admin import differences, named, present
+    from zfse.pipeline.zones.admin import differences, named, present
 
     with workspace.store() as store:
         if not (chosen := [named(store, name) for name in names] or present(store)):
@@ -141,11 +141,11 @@ def diff(workspace: Workspace, names: tuple[str, ...], as_json: bool) -> None:
 @click.argument("names", metavar="ZONE...", nargs=-1, required=True)
 def remove(workspace: Workspace, names: tuple[str, ...]) -> None:
     """Retire zones: their names leave the results and the crawl, and their pages are kept."""
-    from zfse.pipeline import zone_admin
     from zfse.pipeline.session import session
+    from zfse.pipeline.zones import admin
 
     with session(workspace.config) as work:
-        for zone in {zone.id: zone for zone in (zone_admin.named(work.store, name) for name in names)}.values():
-            say(f"Removed {plain(zone.apex)} with its {counted(zone_admin.remove(work, zone), 'domain')}.")
+        for zone in {zone.id: zone for zone in (admin.named(work.store, name) for name in names)}.values():
+            say(f"Removed {plain(zone.apex)} with its {counted(admin.remove(work, zone), 'domain')}.")
             if (workspace.paths.zone_files / zone.file).is_file():
                 say(f"{plain(zone.file)} is passed over until it is touched or replaced, which brings the zone back.")

@@ -68,7 +68,7 @@ class ClusterFetcher:
             local = self._started.enter_context(closing(LocalCluster(cluster, config.paths.scratch)))
         # Imported while the cluster starts, and not at all by a run with nothing due.
         from zfse.cluster.links import Links
-        from zfse.pipeline.judge import Judge
+        from zfse.pipeline.filters.judge import Judge
 
         fingerprint = Judge(config).fingerprint
         workspace = f"{socket.gethostname()} {config.paths.cache} {config.paths.cache.stat().st_ino}"

@@ -17,8 +17,8 @@ from zfse.cluster.cargo import unpack
 from zfse.cluster.messages import Batch, Order, Reply, key
 from zfse.crawl.visit import Visit
 from zfse.errors import ZfseError
-from zfse.pipeline.fetching import LocalFetcher
-from zfse.pipeline.judge import Judge
+from zfse.pipeline.crawl.fetching import LocalFetcher
+from zfse.pipeline.filters.judge import Judge
 from zfse.version import __version__
 
 log = logging.getLogger(__name__)

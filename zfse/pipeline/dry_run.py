@@ -9,12 +9,12 @@ from tempfile import TemporaryDirectory
 from msgspec import Struct
 
 from zfse.config import Config
-from zfse.pipeline.crashes import CrashGuard
-from zfse.pipeline.filters import Trial
-from zfse.pipeline.refilter import stale_pages
+from zfse.pipeline.filters.chain import Trial
+from zfse.pipeline.filters.crashes import CrashGuard
+from zfse.pipeline.filters.refilter import stale_pages
 from zfse.pipeline.run import announce_plugins
 from zfse.pipeline.session import Session
-from zfse.pipeline.zone_loading import unloaded_domains
+from zfse.pipeline.zones.loading import unloaded_domains
 from zfse.store import open_store, sites
 
 _EXAMPLES = 3

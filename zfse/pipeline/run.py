@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Literal
 from msgspec import Struct
 
 from zfse.config import Config
-from zfse.pipeline.refilter import refilter
+from zfse.pipeline.filters.refilter import refilter
 from zfse.pipeline.session import Session
-from zfse.pipeline.zone_loading import load_zones
+from zfse.pipeline.zones.loading import load_zones
 from zfse.store import fates, schedule
 from zfse.store.fates import Status
 
 if TYPE_CHECKING:
-    from zfse.pipeline.fetching import Fetcher
+    from zfse.pipeline.crawl.fetching import Fetcher
 
 log = logging.getLogger(__name__)
 
@@ -77,10 +77,10 @@ def update_indexes(session: Session) -> None:
 
 def _crawl(session: Session, sample: int | None, elsewhere: "Callable[[], Fetcher] | None") -> str | None:
     # Imported here so that `--until zones` loads no network code.
-    from zfse.pipeline.crawling import crawl
+    from zfse.pipeline.crawl.crawling import crawl
 
     if sample is not None:
-        from zfse.pipeline.sample import crawl_sample
+        from zfse.pipeline.crawl.sample import crawl_sample
 
         return str(crawl_sample(session, sample))
     with closing(elsewhere()) if elsewhere else nullcontext() as fetcher:

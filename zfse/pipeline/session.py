@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 from zfse.config import Config, Paths
 from zfse.errors import ZfseError
 from zfse.pipeline.activity import publishing
-from zfse.pipeline.crashes import CrashGuard
-from zfse.pipeline.screen import Screen
+from zfse.pipeline.filters.crashes import CrashGuard
+from zfse.pipeline.filters.screen import Screen
 from zfse.store import Store, open_store
 
 if TYPE_CHECKING:
-    from zfse.pipeline.judge import Judge
+    from zfse.pipeline.filters.judge import Judge
 
 
 class Session:
@@ -25,7 +25,7 @@ class Session:
 
     @cached_property
     def judge(self) -> "Judge":
-        from zfse.pipeline.judge import Judge
+        from zfse.pipeline.filters.judge import Judge
 
         return Judge(self.config, self._guard)
 

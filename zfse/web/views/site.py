@@ -9,7 +9,7 @@ from aiohttp import web
 from zfse.errors import UsageError
 from zfse.model import Document
 from zfse.outcomes import Outcome
-from zfse.pipeline.lists import site_named
+from zfse.pipeline.filters.lists import site_named
 from zfse.search.search import TooSlow
 from zfse.store import browse, documents, fates
 from zfse.store.fates import Fate

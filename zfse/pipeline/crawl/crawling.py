@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Protocol
 from zfse.crawl.addresses import read_parked
 from zfse.errors import ZfseError
 from zfse.outcomes import Outcome
-from zfse.pipeline.recorder import Recorded, Recorder
+from zfse.pipeline.crawl.recorder import Recorded, Recorder
 from zfse.pipeline.session import Session
 from zfse.progress import Stage, size
 from zfse.reports import Capture, Job, Report
@@ -19,7 +19,7 @@ from zfse.search.indexes import Indexes
 from zfse.store import gauges, schedule
 
 if TYPE_CHECKING:
-    from zfse.pipeline.fetching import Fetcher
+    from zfse.pipeline.crawl.fetching import Fetcher
 
 log = logging.getLogger(__name__)
 
@@ -126,7 +126,7 @@ def run_jobs(session: Session, source: JobSource, stage: Stage, fetcher: "Fetche
 
 def _local_fetcher(session: Session) -> "Fetcher":
     # Imported here so that a run with nothing due loads neither network code nor the page reader.
-    from zfse.pipeline.fetching import LocalFetcher
+    from zfse.pipeline.crawl.fetching import LocalFetcher
 
     return LocalFetcher(session.config, session.judge)
 

@@ -15,7 +15,7 @@ from zfse.crawl.crawler import Crawler
 from zfse.crawl.visit import Result, Visit
 from zfse.model import Fetch
 from zfse.names import home_key, page_key
-from zfse.pipeline.judge import Judge
+from zfse.pipeline.filters.judge import Judge
 from zfse.reports import Job, Report
 
 # A crawl makes few reference cycles, and looking for them among thousands of waiting visits is dear.

@@ -15,10 +15,10 @@ from zfse.graph.roots import add_roots, root_targets
 from zfse.graph.urls import Target, canonical
 from zfse.model import Document, Page
 from zfse.outcomes import Outcome, meaning
-from zfse.pipeline.crawling import run_jobs
-from zfse.pipeline.refilter import refilter
+from zfse.pipeline.crawl.crawling import run_jobs
+from zfse.pipeline.crawl.spider_source import SpiderSource, SpiderStage
+from zfse.pipeline.filters.refilter import refilter
 from zfse.pipeline.session import Session
-from zfse.pipeline.spider_source import SpiderSource, SpiderStage
 from zfse.store import Store, fates, frontier, sites
 from zfse.store.schedule import DAY
 from zfse.store.sites import Mark

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from zfse.crawl.addresses import literal
 from zfse.names import home_key, host_of, page_key
 from zfse.outcomes import Outcome
-from zfse.pipeline.filters import Trial
+from zfse.pipeline.filters.chain import Trial
 from zfse.pipeline.session import Session
 from zfse.reports import Capture, Failure, Report
 from zfse.store import sites, visits

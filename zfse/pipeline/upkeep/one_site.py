@@ -7,8 +7,8 @@ from zfse.config import Config
 from zfse.errors import UsageError, ZfseError
 from zfse.names import is_suffix
 from zfse.outcomes import Outcome
-from zfse.pipeline.lists import set_listed, site_named
-from zfse.pipeline.refilter import refilter
+from zfse.pipeline.filters.lists import set_listed, site_named
+from zfse.pipeline.filters.refilter import refilter
 from zfse.pipeline.session import Session, session
 from zfse.store import Store, fates, schedule
 from zfse.store.fates import Fate
@@ -25,7 +25,7 @@ def fate_of(store: Store, typed: str) -> Fate:
 
 
 def revisit(config: Config, typed: str, on_step: Callable[[str], None]) -> None:
-    from zfse.pipeline.live import visit_now
+    from zfse.pipeline.crawl.live import visit_now
 
     with session(config, exclusive=False) as work:
         visit_now(work, site_named(work.store, typed), on_step)

@@ -14,8 +14,8 @@ from zfse.config.steps import files_in
 from zfse.errors import UsageError, ZfseError
 from zfse.model import Domain
 from zfse.pipeline.session import Session
-from zfse.pipeline.zone_update import ZoneUpdate
-from zfse.pipeline.zone_writer import rare_collections, writer
+from zfse.pipeline.zones.update import ZoneUpdate
+from zfse.pipeline.zones.writer import rare_collections, writer
 from zfse.progress import Stage
 from zfse.store import Store, sites, zones
 from zfse.store.zones import Seen, Zone

@@ -15,7 +15,7 @@ from zfse.pages.decoding import is_html
 from zfse.pages.links import absolute
 from zfse.pages.refresh import refresh_target
 from zfse.pages.warc import DamagedArchive, Record, read_warc
-from zfse.pipeline.recorder import Recorder
+from zfse.pipeline.crawl.recorder import Recorder
 from zfse.pipeline.session import Session
 from zfse.progress import Stage
 from zfse.reports import Job, Report

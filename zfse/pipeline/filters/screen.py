@@ -10,8 +10,8 @@ from zfse.config import Config
 from zfse.config.steps import fingerprint
 from zfse.model import Domain
 from zfse.outcomes import Outcome
-from zfse.pipeline.filters import Chain, Objection, Trial
-from zfse.pipeline.lists import read_marks
+from zfse.pipeline.filters.chain import Chain, Objection, Trial
+from zfse.pipeline.filters.lists import read_marks
 from zfse.progress import Stage
 from zfse.store import Store, fates, members, sites
 from zfse.store.packing import pack_fields

@@ -8,7 +8,7 @@ from typing import Any
 
 from zfse.model import Domain
 from zfse.pipeline.session import Session
-from zfse.pipeline.zone_writer import Writer
+from zfse.pipeline.zones.writer import Writer
 from zfse.progress import Stage
 from zfse.store import Store, members, zones
 from zfse.store.members import Members

@@ -9,8 +9,8 @@ from zfse.errors import UsageError, did_you_mean
 from zfse.names import ascii_name
 from zfse.outcomes import Outcome
 from zfse.pipeline.session import Session
-from zfse.pipeline.zone_update import ZoneUpdate
-from zfse.pipeline.zone_writer import Writer
+from zfse.pipeline.zones.update import ZoneUpdate
+from zfse.pipeline.zones.writer import Writer
 from zfse.progress import Stage
 from zfse.store import Store, members, zones
 from zfse.store.zones import Zone

@@ -12,7 +12,7 @@ from zfse.graph.urls import Target, canonical, is_trap
 from zfse.model import Document, Domain, Page
 from zfse.names import home_key, host_of, page_key, without_www
 from zfse.outcomes import Outcome
-from zfse.pipeline.recorder import Recorded
+from zfse.pipeline.crawl.recorder import Recorded
 from zfse.pipeline.session import Session
 from zfse.progress import Stage
 from zfse.reports import Capture, Failure, Job, Report

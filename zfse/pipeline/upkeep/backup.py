@@ -13,8 +13,8 @@ from zfse.config import Paths
 from zfse.config.steps import files_in
 from zfse.errors import UsageError, ZfseError
 from zfse.files import replacing
-from zfse.pipeline.purge import forget
 from zfse.pipeline.session import locked
+from zfse.pipeline.upkeep.purge import forget
 from zfse.progress import Stage, size
 from zfse.store import open_store, upkeep
 

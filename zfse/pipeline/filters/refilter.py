@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from zfse.pipeline.filters import Trial
+from zfse.pipeline.filters.chain import Trial
 from zfse.pipeline.session import Session
 from zfse.progress import Stage
 from zfse.reports import Verdict

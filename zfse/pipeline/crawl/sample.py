@@ -7,9 +7,9 @@ from contextlib import closing
 from msgspec import Struct
 
 from zfse.outcomes import Outcome
-from zfse.pipeline.crawling import Jobs, follow_settings, run_jobs
-from zfse.pipeline.fetching import LocalFetcher
-from zfse.pipeline.recorder import Recorded
+from zfse.pipeline.crawl.crawling import Jobs, follow_settings, run_jobs
+from zfse.pipeline.crawl.fetching import LocalFetcher
+from zfse.pipeline.crawl.recorder import Recorded
 from zfse.pipeline.session import Session
 from zfse.progress import Stage, duration, size
 from zfse.reports import Capture

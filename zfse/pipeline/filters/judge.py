@@ -11,8 +11,8 @@ from zfse.config.steps import fingerprint
 from zfse.model import Domain, Fetch, Page
 from zfse.outcomes import Outcome, Rejected
 from zfse.pages.reader import PageReader
-from zfse.pipeline.crashes import CrashGuard
-from zfse.pipeline.filters import Chain
+from zfse.pipeline.filters.chain import Chain
+from zfse.pipeline.filters.crashes import CrashGuard
 from zfse.reports import Capture, Verdict
 from zfse.store.packing import pack_fetch, pack_verdict
 

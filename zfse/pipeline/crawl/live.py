@@ -4,8 +4,8 @@ from collections.abc import Callable
 from contextlib import closing
 
 from zfse.outcomes import meaning
-from zfse.pipeline.fetching import LocalFetcher
-from zfse.pipeline.recorder import Recorder
+from zfse.pipeline.crawl.fetching import LocalFetcher
+from zfse.pipeline.crawl.recorder import Recorder
 from zfse.pipeline.session import Session
 from zfse.reports import Capture, Failure, Job
 from zfse.store import fates

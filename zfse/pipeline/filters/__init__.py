@@ -1,0 +1,1 @@
+"""What is worth keeping: names are screened before the crawl, and pages judged after it."""
