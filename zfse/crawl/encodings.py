@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import cast
 
 import brotli
 import zstandard
@@ -14,7 +15,8 @@ _MOST_LAYERS = 3
 _MOST_MEMBERS = 64
 _GZIP = b"\x1f\x8b"
 _CHECKSUM = 8
-_DAMAGE = (isal_zlib.error, brotli.error, zstandard.ZstdError)
+# isal's stub declares its error as an instance.
+_DAMAGE = cast(type[Exception], isal_zlib.error), brotli.error, zstandard.ZstdError
 
 
 def decoded(body: bytes, content_encoding: str, limit: int) -> bytes:

@@ -16,7 +16,7 @@ from zfse.pages.taming import ATTRIBUTE, FORMATTING, VALUE, tamed
 MAX_BYTES = 2 << 20
 
 _HARMLESS_BYTES = 2_500
-_HARMLESS_TAGS = 5_000
+_HARMLESS_TAGS = 10_000
 _HARMLESS_COPIES = 400_000  # of elements and attributes
 _BYTES_PER_COPY = 150  # of an attribute's value
 _SHORT_TAG = 400

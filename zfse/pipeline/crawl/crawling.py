@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 VERY_LARGE = 100_000  # sites
 DISK_RESERVE = 200_000_000  # bytes; SQLite needs room to finish a transaction, and so does the rest of the machine
 _ROUND = 0.25  # seconds between writes
-_SHORT_ROUND = 0.03  # when the source's next jobs may depend on the last reports
+_SHORT_ROUND = 0.1  # when the source's next jobs may depend on the last reports
 _MOST_PASSES = 5  # Each redirect to a new site needs another, and a hostile server never runs out of new names.
 _INDEX_SLICE = 0.2
 _INDEX_LAG = 30.0  # seconds after which indexing no longer waits for an idle CPU
@@ -97,9 +97,11 @@ def follow_settings(session: Session) -> None:
 def run_jobs(session: Session, source: JobSource, stage: Stage, fetcher: "Fetcher | None" = None) -> None:
     """Fetch, judge and record the source's jobs until it is finished. Whatever ends it, finished work is kept."""
     recorder, in_flight, kept = Recorder(session, source.recorded), 0, 0
+    known_ahead = isinstance(source, Jobs)
     with ExitStack() as stack:
         fetcher = fetcher or stack.enter_context(closing(_local_fetcher(session)))
-        indexing = stack.enter_context(closing(_Indexing(session)))
+        # Most of a spider's pages get anchor text when it ends, and would be indexed twice.
+        indexing = stack.enter_context(closing(_Indexing(session, eager=known_ahead)))
         outside = _Outside(session)
         try:
             while True:
@@ -112,7 +114,7 @@ def run_jobs(session: Session, source: JobSource, stage: Stage, fetcher: "Fetche
                         continue
                     if source.finished():
                         return
-                fetcher.work(_ROUND if isinstance(source, Jobs) else _SHORT_ROUND)
+                fetcher.work(_ROUND if known_ahead else _SHORT_ROUND)
                 in_flight -= len(reports := fetcher.reports())
                 recorder.record(reports)
                 kept += (pages := sum(map(_is_kept, reports)))
@@ -156,8 +158,8 @@ class _Outside:
 class _Indexing:
     """Indexes while the crawl waits for the network, and otherwise only when searches would lag too far behind."""
 
-    def __init__(self, session: Session) -> None:
-        self._indexes = Indexes(session.config, session.store)
+    def __init__(self, session: Session, *, eager: bool) -> None:
+        self._indexes, self._eager = Indexes(session.config, session.store), eager
         self._indexes.catch_up(seconds=0, quick_only=True)  # An indexer that cannot start says so now.
         self._behind_since: float | None = None
         self._since = time.monotonic(), time.process_time()
@@ -171,7 +173,7 @@ class _Indexing:
         if new_pages and not self._behind_since:
             self._behind_since = now
         # Even an idle CPU lets pages gather for a moment, since each commit to an index has its price.
-        if self._behind_since and now - self._behind_since > (1.0 if idle else _INDEX_LAG):
+        if self._behind_since and now - self._behind_since > (1.0 if idle and self._eager else _INDEX_LAG):
             self._indexes.catch_up(seconds=_INDEX_SLICE, quick_only=True)
             if time.monotonic() - now < _INDEX_SLICE:
                 self._behind_since = None
