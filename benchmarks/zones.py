@@ -9,11 +9,15 @@ large   `status`, `why` and a resumed `run` on the tenfold zone, which has over 
 
 import argparse
 import json
+import os
 import random
 import shutil
+import socket
 import sqlite3
+import subprocess
 import sys
 import tempfile
+import time
 from itertools import product
 from pathlib import Path
 from string import ascii_lowercase
@@ -144,6 +148,22 @@ def large(work, options, smaller_peak):
         name = [next(lines) for _ in range(2)][1].split()[0]
     for command in (["status"], ["why", name], ["zones", "list"], LOAD[len(ZFSE) :]):
         report(f"zfse {' '.join(command)}", measure([*ZFSE, *command], cwd=workspace).seconds, "s", at_most=1)
+    report("zfse run, until its first packet", first_packet(workspace), "s", at_most=1)
+
+
+def first_packet(workspace):
+    """Seconds until a resumed crawl asks its resolver something. That is a socket here, which never answers."""
+    with socket.socket(type=socket.SOCK_DGRAM) as resolver:
+        resolver.bind(("127.0.0.1", 0))
+        resolver.settimeout(60)
+        env = os.environ | {"ZFSE_DNS_SERVERS": f"127.0.0.1:{resolver.getsockname()[1]}"}
+        started = time.perf_counter()
+        with subprocess.Popen([*ZFSE, "run"], cwd=workspace, env=env, stderr=subprocess.DEVNULL) as process:
+            try:
+                resolver.recv(512)
+                return time.perf_counter() - started
+            finally:
+                process.kill()
 
 
 def main():
