@@ -124,3 +124,17 @@ def test_backup_works_while_a_plugin_is_broken(workspace, saved):
     workspace.backup(saved)
     with zipfile.ZipFile(saved) as archive:
         assert {"plugins/mine.py", "cache/crawl.db"} <= set(archive.namelist())
+
+
+def test_purge_spares_a_database_of_the_users_among_the_indexes(workspace):
+    workspace.add_pages(KITES)
+    (workspace.paths.indexes / "notes.db").write_text("mine")
+    workspace.purge()
+    assert [file.name for file in workspace.paths.indexes.glob("*.db")] == ["notes.db"]
+
+
+def test_a_hidden_file_in_the_workspace_does_not_spoil_its_backup(workspace, saved, tmp_path):
+    (workspace.root / "._roots.txt").write_text("as macOS leaves them")
+    workspace.backup(saved)
+    (target := Workspace(tmp_path / "target")).restore(saved)
+    assert target.found("kites") == ["kites.test"]

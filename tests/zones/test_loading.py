@@ -280,3 +280,38 @@ def test_an_editors_backup_is_no_list(workspace):
     (workspace.paths.zone_files / "list.txt").write_text("a.test\n")
     (workspace.paths.zone_files / "list.txt~").write_text("a.test\nb.test\n")
     assert workspace.run(until="zones").status.domains == 1
+
+
+@pytest.mark.parametrize(("how", "outcome"), [("removed", "indexed"), ("unlisted", "indexed"), ("expired", "lapsed")])
+def test_a_name_that_the_user_let_go_may_be_found_again_but_not_one_that_its_registry_dropped(workspace, how, outcome):
+    def name(names):
+        if how == "unlisted":
+            (workspace.paths.zone_files / "mine.txt").write_text("\n".join(names))
+        else:
+            write(workspace, names)
+        return load(workspace)
+
+    name(NAMES[:2])
+    workspace.cli("zones", "remove", "test") if how == "removed" else name(NAMES[1:2])
+    assert workspace.why("d00.test").outcome == "lapsed"
+    workspace.add_pages({"https://d00.test/": PAGE})
+    assert workspace.why("d00.test").outcome == outcome
+    counted = "SELECT zone, outcome, count FROM zone_counts WHERE zone AND count ORDER BY 1, 2"
+    actual = "SELECT zone, outcome, count(*) FROM sites WHERE zone GROUP BY 1, 2"
+    assert query(workspace, counted) == query(workspace, actual)
+    assert name(NAMES[:3]).status.outcomes["pending"] == 2 + (outcome == "lapsed")
+    assert query(workspace, counted) == query(workspace, actual)
+
+
+def test_a_site_that_returns_after_compact_is_due_and_export_tells_what_it_lacks(workspace):
+    write(workspace, NAMES[:2])
+    load(workspace)
+    workspace.add_pages({"https://d00.test/": PAGE})
+    as_if_crawled(workspace)
+    write(workspace, NAMES[1:2])
+    load(workspace)
+    workspace.compact()
+    write(workspace, NAMES[:2])
+    load(workspace)
+    assert due(workspace) == ["d00.test"]
+    assert "freed their bodies: 1." in workspace.cli("export", "-o", "all.warc").stderr

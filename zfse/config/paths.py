@@ -68,6 +68,10 @@ class Paths(Struct, frozen=True):
     def indexes(self) -> Path:
         return self.cache / "index"
 
+    def index_files(self) -> list[Path]:
+        """Each is named for its indexer's type. Any other file there is the user's."""
+        return [file for file in self.indexes.glob("*.db") if file.name.startswith(("builtin.", "plugin."))]
+
     @property
     def output(self) -> Path:
         return self.cache / "ranking" / "output.txt"

@@ -139,6 +139,27 @@ def settle(store: Store, names: Collection[str], *, founding: bool = False) -> l
     return list(sites.get(store, described).values())
 
 
+def release(store: Store, names: Collection[str], due: int | None) -> list[Domain]:
+    """Make sites without a zone of those that lapsed only because the user let their zone or list go. Gives them."""
+    sql = f"""
+        SELECT name, zone FROM sites WHERE name IN {_NAMES} AND outcome = 'lapsed' AND NOT EXISTS (
+            SELECT 1 FROM zones CROSS JOIN members ON members.zone = zones.id AND members.name = sites.name
+            WHERE NOT is_list AND NOT removed
+        )
+    """
+    released = dict(store.execute(sql, {"names": as_json(list(names))}))
+    for name, zone in released.items():
+        # The trigger follows a site into a zone, but not out of the last one.
+        store.execute("UPDATE zone_counts SET count = count - 1 WHERE zone = ? AND outcome = 'lapsed'", (zone,))
+        sql = """
+            UPDATE sites SET zone = NULL, nameservers = NULL, signed = 0, lapsed = 0, founding = 0,
+                due = max(?, visited_at NOT NULL)
+            WHERE name = ?
+        """
+        store.execute(sql, (due, name))
+    return list(sites.get(store, released).values())
+
+
 def changes(store: Store, zone: Zone) -> Iterator[tuple[str, bool]]:
     """The names that came or went with the zone's latest version, and whether they went."""
     sql = "SELECT name, lapsed FROM members WHERE zone = ? AND name > ? AND version = ? ORDER BY name LIMIT 10000"

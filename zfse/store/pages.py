@@ -133,3 +133,9 @@ def indexed_fetches(store: Store) -> Iterator[tuple[str, bool, Fetch]]:
     while rows := store.execute(sql, (last,)).fetchall():
         yield from ((row[1], bool(row[2]), unpack_fetch(*row[3:])) for row in rows)
         last = rows[-1][0]
+
+
+def count_freed(store: Store) -> int:
+    """How many searchable pages have lost their bodies to `compact`."""
+    sql = "SELECT count(*) FROM indexed_pages JOIN fetches ON page = id WHERE NOT blocked AND length(body) IS NULL"
+    return int(store.value(sql))

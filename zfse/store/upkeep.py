@@ -40,9 +40,14 @@ def free_bodies(store: Store) -> int:
         WHERE length(body) AND (lapsed OR gone OR verdicts.outcome IN (SELECT value FROM json_each(?)))
     """
     ids = [page for (page,) in store.execute(sql, (as_json(list(JUNK)),))]
+    listed = "(SELECT value FROM json_each(?))"
     for start in range(0, len(ids), _BATCH):
         batch = as_json(ids[start : start + _BATCH])
-        store.execute("UPDATE fetches SET body = NULL WHERE page IN (SELECT value FROM json_each(?))", (batch,))
+        with store.write():
+            store.execute(f"UPDATE fetches SET body = NULL WHERE page IN {listed}", (batch,))
+            # Should such a site return, only a visit can bring its page back.
+            owners = f"SELECT site FROM pages WHERE id IN {listed}"
+            store.execute(f"UPDATE sites SET due = 1 WHERE name IN ({owners}) AND lapsed AND due > 1", (batch,))
     return len(ids)
 
 

@@ -94,5 +94,5 @@ def crawl_sample(session: Session, count: int) -> Forecast:
 
 
 def _disk_in_use(session: Session) -> int:
-    files = [session.config.paths.store, *session.config.paths.indexes.glob("*.db")]
+    files = [session.config.paths.store, *session.config.paths.index_files()]
     return sum(map(gauges.bytes_in_use, files))

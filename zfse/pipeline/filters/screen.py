@@ -54,12 +54,16 @@ class Screen:
             return Screening(Outcome.PLUGIN_ERROR, f"a filter added a field that JSON cannot hold: {error}")
 
     def admit(self, names: Iterable[str], *, due: int | None = None) -> dict[str, Domain]:
-        """Add the unknown ones as sites without a zone. Gives those that may be fetched."""
+        """Take unknown names, and those the user let lapse, as sites without a zone. Gives all that may be fetched."""
         wanted = set(names)
         admitted = sites.get(self._store, wanted, active_only=True)
         if others := wanted - admitted.keys():
-            new = [self._marked(Domain(name)) for name in sorted(others - sites.get(self._store, others).keys())]
+            known = sites.get(self._store, others).keys()
+            new = [self._marked(Domain(name)) for name in sorted(others - known)]
             with self._store.write():
+                if known and (released := members.release(self._store, known, due)):
+                    self.again(released)
+                    admitted |= sites.get(self._store, known, active_only=True)
                 for domain, screening in zip(new, self(new), strict=True):
                     marks = self._marks.get(domain.name, 0)
                     sites.add(self._store, domain.name, screening, marks, due)

@@ -30,7 +30,7 @@ def backup(paths: Paths, named: Iterable[Path], file: Path) -> None:
         raise UsageError(f"{file} exists and is not a zfse backup. Choose another name.")
     members = dict(_user_files(paths, named))
     # The store comes last, so that no index in the backup is ahead of it.
-    databases = {f"cache/index/{index.name}": index for index in paths.indexes.glob("*.db")} | {_STORE: paths.store}
+    databases = {f"cache/index/{index.name}": index for index in paths.index_files()} | {_STORE: paths.store}
     total = sum(path.stat().st_size for path in (members | databases).values())
     with (
         replacing(file) as out,
@@ -59,10 +59,15 @@ def _user_files(paths: Paths, named: Iterable[Path]) -> Iterator[tuple[str, Path
     yield "config.toml", paths.config
     for place in (paths.plugins, paths.rules, *paths.root.glob("*.txt"), *named):
         for path in files_in(place):
-            if path.is_relative_to(paths.root) and ".." not in path.relative_to(paths.root).parts:
-                yield path.relative_to(paths.root).as_posix(), path
+            # `restore` would refuse the whole archive for one such name.
+            if path.is_relative_to(paths.root) and not _hidden_or_above((name := path.relative_to(paths.root)).parts):
+                yield name.as_posix(), path
     for path in files_in(paths.zone_files):
         yield f"zone-files/{path.relative_to(paths.zone_files).as_posix()}", path
+
+
+def _hidden_or_above(parts: Iterable[str]) -> bool:
+    return any(part.startswith((".", "/")) for part in parts)
 
 
 def _is_backup(file: Path) -> bool:
@@ -96,8 +101,8 @@ def _target(paths: Paths, name: str, file: Path) -> Path:
     first, *rest = parts = PurePosixPath(name).parts or ("..",)
     base = {"cache": paths.cache, "zone-files": paths.zone_files}.get(first)
     target = base.joinpath(*rest) if base else paths.root.joinpath(*parts)
-    hidden_or_above = any(part.startswith((".", "/")) for part in parts)
-    if hidden_or_above or target.is_dir() or not target.resolve().is_relative_to((base or paths.root).resolve()):
+    inside = target.resolve().is_relative_to((base or paths.root).resolve())
+    if _hidden_or_above(parts) or target.is_dir() or not inside:
         raise ZfseError(f"{file} holds {name!r}, which is not a file inside the workspace. Nothing was restored.")
     return target
 

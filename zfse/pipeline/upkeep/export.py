@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO, Literal
 
@@ -10,6 +11,8 @@ from zfse.files import json_line
 from zfse.model import Document, Domain
 from zfse.outcomes import Outcome
 from zfse.store import Store, documents, fates, pages
+
+log = logging.getLogger(__name__)
 
 Format = Literal["jsonl", "csv", "warc"]
 
@@ -33,6 +36,8 @@ def write(store: Store, out: BinaryIO, kind: Format, outcome: str | None = None,
         from zfse.pages.warc import write_warc
 
         write_warc(pages.indexed_fetches(store), out, compress=compress)
+        if freed := pages.count_freed(store):
+            log.warning(f"Pages left out, since `zfse compact` freed their bodies: {freed:,}. A visit restores each.")
     else:
         raise UsageError("--outcome lists sites, not pages, so it needs the format jsonl or csv.")
 

@@ -35,7 +35,7 @@ def purge(paths: Paths) -> None:
 def forget(paths: Paths) -> None:
     """Delete by name, since the cache may be a folder with other files in it. The caller holds the lock."""
     # Indexes go first: an interruption must not leave them beside an empty store.
-    for database in (*paths.indexes.glob("*.db"), paths.store):
+    for database in (*paths.index_files(), paths.store):
         upkeep.delete(database)
     paths.output.unlink(missing_ok=True)
     shutil.rmtree(paths.scratch, ignore_errors=True)
