@@ -76,6 +76,7 @@ def test_random_trees_match_a_naive_evaluator(shelf, monkeypatch, pruned):
         monkeypatch.setattr(retrieval, "MANY", 12)
         monkeypatch.setattr(retrieval, "_WINDOW", 4)
         monkeypatch.setattr(retrieval, "_PASSABLE", 10)
+        monkeypatch.setattr(retrieval, "_LONG", 14)
     chance = random.Random(pruned)
     pages = [random_page(chance, number) for number in range(50)]
     shelf.add(*pages)

@@ -30,7 +30,6 @@ DIGITS = (1, 2, 3, 4, 16)  # the lengths at which a number's sortable form is in
 
 # Multiplying by one shuffles 32-bit ids, and by the other puts them back.
 _SHUFFLE, _UNSHUFFLE, _ID_MASK = 0x9E3779B1, 0x0E8B2F51, 0xFFFFFFFF
-PAGE_ID = f"((rowid & {_ID_MASK}) * {_UNSHUFFLE}) & {_ID_MASK}"  # in SQL
 
 _UNSAFE = re.compile(r"[\x00- \"'%\x7f]")
 
@@ -56,6 +55,39 @@ def rowid(document: Document) -> int:
 
 def page_id(rowid: int) -> int:
     return rowid * _UNSHUFFLE & _ID_MASK
+
+
+def length(sizes: bytes) -> int:
+    """A row's count of tokens, from the varints that FTS5 keeps for its columns."""
+    total = high = 0
+    for byte in sizes:
+        if byte < 128:
+            total, high = total + high + byte, 0
+        else:
+            high = (high + byte - 128) << 7
+    return total
+
+
+def length(sizes: bytes) -> int:
+    """A row's count of tokens, from the varints that FTS5 keeps for its columns."""
+    total = high = 0
+    for byte in sizes:
+        if byte < 128:
+            total, high = total + high + byte, 0
+        else:
+            high = (high + byte - 128) << 7
+    return total
+
+
+def length(sizes: bytes) -> int:
+    """A row's count of tokens, from the varints that FTS5 keeps for its columns."""
+    total = high = 0
+    for byte in sizes:
+        if byte < 128:
+            total, high = total + high + byte, 0
+        else:
+            high = (high + byte - 128) << 7
+    return total
 
 
 def tag(facet: str, value: str) -> str:
