@@ -1,16 +1,17 @@
-"""Reading the small files that users edit, and writing files safely."""
+"""Reading the small files that users edit, and writing and locking files safely."""
 
+import fcntl
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import get_ident
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TextIO
 
 import msgspec
 
-from zfse.errors import UsageError
+from zfse.errors import UsageError, ZfseError
 
 # JSON allows these unescaped, but terminals obey them or line splitters break at them.
 _UNSAFE_IN_A_LINE = re.compile("[\x7f-\x9f\u2028\u2029]")
@@ -23,12 +24,17 @@ def read_text(path: Path) -> str:
         raise UsageError(f"{path.name} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
 
 
+def lines_of(path: Path) -> list[str]:
+    """A missing file has none."""
+    text = read_text(path) if path.exists() else ""
+    return text.removesuffix("\n").split("\n") if text else []
+
+
 def entries(path: Path) -> Iterator[tuple[int, str]]:
-    """The numbered lines of a list, without blank lines and comments. A missing file is an empty list."""
-    if path.exists():
-        for number, line in enumerate(read_text(path).split("\n"), 1):
-            if (entry := line.replace("\t#", " #").partition(" #")[0].strip()) and not entry.startswith("#"):
-                yield number, entry
+    """The numbered lines of a list, without blank lines and comments."""
+    for number, line in enumerate(lines_of(path), 1):
+        if (entry := line.replace("\t#", " #").partition(" #")[0].strip()) and not entry.startswith("#"):
+            yield number, entry
 
 
 def json_line(value: Any) -> bytes:
@@ -54,3 +60,21 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    with replacing(path) as file:
+        file.write("".join(f"{line}\n" for line in lines).encode())
+
+
+@contextmanager
+def locking(path: Path, *, busy: Callable[[], str] | None = None) -> Iterator[TextIO]:
+    """Wait for the lock, or else fail at once with the message of `busy`. However a process ends, it is freed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a+") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | (fcntl.LOCK_NB if busy else 0))
+        except BlockingIOError:
+            assert busy
+            raise ZfseError(busy()) from None
+        yield lock

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
+from pathlib import Path
+from urllib.parse import urlsplit
 
 _NAME = re.compile(r"(?=.{1,253}$)[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*")
 _TYPED = re.compile(r"(?:[a-z][a-z0-9+.-]*://(?:[^/?#@]*@)?)?([^/?#:]*)(?::\d*)?(?:[/?#].*)?", re.I | re.S)
@@ -54,12 +56,11 @@ def is_within(host: str, domain: str) -> bool:
 
 @cache
 def _registered_domain() -> Callable[[str], str | None]:
-    from pathlib import Path
-
     from publicsuffixlist import PSLFILE, PublicSuffixList
 
     suffixes = PublicSuffixList([*Path(PSLFILE).read_text("utf-8").splitlines(), *_SHARED_SUFFIXES.split()])
-    return suffixes.privatesuffix  # type: ignore[no-any-return]
+    lookup: Callable[[str], str | None] = suffixes.privatesuffix
+    return lookup
 
 
 @lru_cache(maxsize=20_000)
@@ -91,3 +92,11 @@ def page_key(url: str) -> str:
 
 def home_key(site: str) -> str:
     return f"{site}/"
+
+
+def dns_endpoint(typed: str) -> tuple[str, int]:
+    """A name server as `host`, `host:port`, `::1` or `[::1]:port`. Raises ValueError for anything else."""
+    url = urlsplit(f"//[{typed}]" if typed.count(":") > 1 and "[" not in typed else f"//{typed}")
+    if not url.hostname or url.path:
+        raise ValueError(f'"{typed:.80}" is not a server')
+    return url.hostname, url.port or 53

@@ -48,11 +48,8 @@ class Stage:
 
     def __str__(self) -> str:
         amount = size if self.unit == "bytes" else "{:,.0f}".format
-        unit = (
-            ""
-            if self.unit == "bytes"
-            else f" {self.unit.removesuffix('s') if self.done == 1 and not (self.total or 0) > 1 else self.unit}"
-        )
+        only_one = self.done == 1 and (self.total or 0) <= 1
+        unit = "" if self.unit == "bytes" else f" {self.unit.removesuffix('s') if only_one else self.unit}"
         share = amount(self.done) + (f" of {amount(self.total)}" if self.total and self.done < self.total else "")
         parts = [share + unit, f"{amount(self.rate)}/s"]
         if self.finished:

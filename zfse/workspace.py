@@ -18,9 +18,9 @@ from zfse.store.fates import Fate, Status
 
 if TYPE_CHECKING:
     from zfse.config.catalogue import HandlerHelp
-    from zfse.pipeline.crawl.spider import SpiderSummary
+    from zfse.graph.api import SpiderSummary
     from zfse.pipeline.dry_run import Change
-    from zfse.pipeline.graph import Graph
+    from zfse.pipeline.graph.queries import Graph
     from zfse.pipeline.run import RunSummary
     from zfse.pipeline.upkeep.export import Format
     from zfse.pipeline.upkeep.purge import Compaction
@@ -204,7 +204,7 @@ class Workspace:
 
     @property
     def graph(self) -> "Graph":
-        from zfse.pipeline.graph import Graph
+        from zfse.pipeline.graph.queries import Graph
 
         return Graph(self.config)
 

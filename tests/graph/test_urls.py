@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from zfse import UsageError
 from zfse.graph.priority import Words
-from zfse.graph.roots import add_roots, read_roots
+from zfse.graph.roots import add_roots, root_targets
 from zfse.graph.urls import canonical, is_trap
 
 
@@ -71,11 +71,11 @@ def test_keywords_are_whole_words():
 def test_roots_as_people_write_them(tmp_path, text):
     (file := tmp_path / "roots.txt").write_bytes(text.encode())
     assert add_roots(file, ["http://www.a.test", "c.test"]) == ["https://c.test/"]
-    assert read_roots(file) == ["https://a.test/", "https://b.test/x", "https://c.test/"]
+    assert [root.url for root in root_targets(file)] == ["https://a.test/", "https://b.test/x", "https://c.test/"]
 
 
 @pytest.mark.parametrize("line", ["my favourites", "me@a.test", "ftp://a.test/", "https://"])
 def test_a_line_that_is_no_root_is_named(tmp_path, line):
     (file := tmp_path / "roots.txt").write_text(f"a.test\n{line}\n")
     with pytest.raises(UsageError, match=r"roots\.txt, line 2"):
-        read_roots(file)
+        root_targets(file)

@@ -137,4 +137,4 @@ def test_a_hidden_file_in_the_workspace_does_not_spoil_its_backup(workspace, sav
     (workspace.root / "._roots.txt").write_text("as macOS leaves them")
     workspace.backup(saved)
     (target := Workspace(tmp_path / "target")).restore(saved)
-    assert target.found("kites") == ["kites.test"]
+    assert target.why("kites.test").outcome == "indexed"

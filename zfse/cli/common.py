@@ -2,14 +2,14 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from zfse.errors import UsageError
+from zfse.errors import UsageError, ZfseError
 from zfse.files import json_line
 from zfse.workspace import Workspace
 
@@ -23,6 +23,7 @@ _LOCATIONS = {
     "zone_files": (["-zoneFiles", "--zoneFiles", "--zone-files"], "DIR", "The folder of zone files."),
 }
 
+port_option = click.option("--port", type=click.IntRange(0, 65_535), metavar="N", help="The port for --serve.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
 
 
@@ -39,6 +40,14 @@ def print_json(values: Iterable[Any]) -> None:
 def say(message: str) -> None:
     """A remark for the user, kept apart from the results."""
     click.echo(message, err=True)
+
+
+def complain(problems: Sequence[str], *, fail: bool = True) -> None:
+    """Show each problem on a line. With `fail`, the last one ends the command."""
+    for problem in problems[:-1] if fail else problems:
+        say(f"zfse: {plain(problem)}")
+    if problems and fail:
+        raise ZfseError(problems[-1])
 
 
 def counted(count: int, noun: str) -> str:
@@ -87,7 +96,7 @@ def command(
             with reporting(workspace.config if logged else None, log_file=writes_log):
                 function(workspace, **options)
 
-        made = location_options(click.command(name, **settings)(call))
+        made: click.Command = location_options(click.command(name, **settings)(call))
         if parent:
             parent.add_command(made)
         return made

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from zfse.cli.common import command, counted, output_file, plain, say
+from zfse.cli.common import command, complain, counted, output_file, plain, port_option, say
 from zfse.cli.sites import funnel
 from zfse.errors import UsageError, ZfseError
 from zfse.store import pages
@@ -25,7 +25,7 @@ _PURGE_UNASKED = 1_000  # pages
 @click.option("--retry", is_flag=True, help="Try the sites that wait for another try now.")
 @click.option("--dry-run", is_flag=True, help="Only show what the present filters would change.")
 @click.option("--serve", is_flag=True, help="Serve the web interface during and after the run.")
-@click.option("--port", type=click.IntRange(0, 65_535), metavar="N", help="The port for --serve.")
+@port_option
 @click.option("--workers", type=click.IntRange(1, 256), metavar="N", help="Crawl in N processes on this machine.")
 @click.option("--scheduler", metavar="URL", help="Crawl on the workers of this Dask scheduler.")
 @click.option("--profile", type=click.Path(dir_okay=False, path_type=Path), help="Write a CPU profile (pstats).")
@@ -62,18 +62,12 @@ def run(
         if summary.forecast:
             click.echo(summary.forecast)
         if query is not None:
-            rank(workspace, query)
-        if summary.problems:
-            *others, last = summary.problems
-            for problem in others:
-                say(f"zfse: {plain(problem)}")
-            if not serve:
-                raise ZfseError(last)
-            say(f"zfse: {plain(last)}")
+            _rank(workspace, query)
+        complain(summary.problems, fail=not serve)
     return None
 
 
-def rank(workspace: Workspace, query: str) -> None:
+def _rank(workspace: Workspace, query: str) -> None:
     from zfse.cli.search import show_results
 
     results = workspace.rank(query)

@@ -10,7 +10,7 @@ import click
 import msgspec
 
 from zfse import starter
-from zfse.cli.common import command, json_option, location_options, locations, plain, print_json, say
+from zfse.cli.common import command, json_option, location_options, locations, plain, port_option, print_json, say
 from zfse.cli.reporting import reporting
 from zfse.config import Paths, load
 from zfse.config.catalogue import catalogue
@@ -44,7 +44,7 @@ def init(folder: Path | None, preset: starter.Preset | None) -> None:
 @click.command()
 @click.argument("folder", metavar="[DIR]", type=_FOLDER, required=False)
 @click.option("--serve", is_flag=True, help="Then serve the web interface.")
-@click.option("--port", type=click.IntRange(0, 65_535), metavar="N", help="The port for --serve.")
+@port_option
 def demo(folder: Path | None, serve: bool, port: int | None) -> None:
     """Crawl and search a small made-up web, offline.
 

@@ -5,10 +5,11 @@ import sys
 import time
 from collections import Counter
 from functools import cache
+from math import ceil
 
 import click
 
-from zfse.cli.common import command, counted, json_option, location_options, plain, print_json, say
+from zfse.cli.common import command, complain, counted, json_option, location_options, plain, print_json, say
 from zfse.errors import UsageError, ZfseError
 from zfse.names import ascii_name
 from zfse.progress import duration
@@ -43,10 +44,7 @@ def download(workspace: Workspace, names: tuple[str, ...], server: str | None, t
         raise UsageError("Name the zone to transfer, as in `zfse zones download se --axfr zonedata.iis.se`.")
     with alone_in(workspace.paths.zone_files):
         problems = _transfer(workspace, apexes, server, tsig) if server else _download(workspace, apexes, force)
-    for problem in problems[:-1]:
-        say(f"zfse: {plain(problem)}")
-    if problems:
-        raise ZfseError(problems[-1])
+    complain(problems)
     say("`zfse run` loads what is new.")
 
 
@@ -104,7 +102,7 @@ def list_zones(workspace: Workspace, as_json: bool) -> None:
     rows = [("zone", "domains", "serial", "age", "done", "indexed", "file")]
     for zone in found:
         age = duration(max(time.time() - zone.modified_at, 0)) if zone.modified_at else "-"
-        done = "loading" if zone.loading else f"{100 - -(-100 * zone.pending // max(zone.domains, 1))}%"
+        done = "loading" if zone.loading else f"{100 - ceil(100 * zone.pending / max(zone.domains, 1))}%"
         serial = "-" if zone.serial is None else str(zone.serial)
         file = plain(zone.file) + ("" if (workspace.paths.zone_files / zone.file).exists() else " (deleted)")
         rows.append((plain(zone.zone), f"{zone.domains:,}", serial, age, done, f"{zone.indexed:,}", file))

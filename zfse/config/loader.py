@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_origin
+from typing import Annotated, Any, TypeVar
 
 import tomli
 from msgspec import Meta, Struct
@@ -102,7 +102,7 @@ def _from_environment(root: Path) -> dict[str, Any]:
     for key, kind in General.__annotations__.items():
         variable = f"ZFSE_{key.upper()}"
         if (text := os.environ.get(variable)) is not None:
-            value = text.replace(",", " ").split() if get_origin(kind) is tuple else text
+            value = text.replace(",", " ").split() if kind == tuple[str, ...] else text
             values[key] = getattr(settings(General, {key: value}, variable, root), key)
     return values
 

@@ -33,7 +33,7 @@ class Paths(Struct, frozen=True):
 
     def holds(self, file: Path) -> bool:
         """Whether zfse keeps or reads a file of this name, so that no other output may go there."""
-        own = self.config, self.roots, self.blocked, self.unblocked, self.root / "exclude.txt"
+        own = self.config, self.roots, self.blocked, self.unblocked, self.excluded
         folders = self.zone_files, self.plugins, self.rules, self.indexes
         real = file.resolve()
         return str(real).startswith(str(self.store.resolve())) or any(
@@ -51,6 +51,10 @@ class Paths(Struct, frozen=True):
     @property
     def roots(self) -> Path:
         return self.root / "roots.txt"
+
+    @property
+    def excluded(self) -> Path:
+        return self.root / "exclude.txt"
 
     @property
     def blocked(self) -> Path:

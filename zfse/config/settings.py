@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct
 
+from zfse.names import dns_endpoint
+
 Positive = Annotated[int, Meta(ge=1)]
 Count = Annotated[int, Meta(ge=0)]
 Port = Annotated[int, Meta(ge=0, le=65_535)]
@@ -61,7 +63,6 @@ class General(Struct, frozen=True, kw_only=True):
     def resolvers(self) -> list[tuple[str, int]]:
         """The address and port of each of `dns_servers`."""
         try:
-            urls = [urlsplit(f"//[{s}]" if s.count(":") > 1 and "[" not in s else f"//{s}") for s in self.dns_servers]
-            return [(str(ip_address(url.hostname or "")), url.port or 53) for url in urls]
+            return [(str(ip_address(host)), port) for host, port in map(dns_endpoint, self.dns_servers)]
         except ValueError as error:
             raise ValueError(f'dns_servers: {error}; write addresses such as "127.0.0.1" or "[::1]:5353"') from None

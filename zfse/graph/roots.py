@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from zfse.errors import UsageError
-from zfse.files import entries, read_text, replacing
+from zfse.files import entries, lines_of, write_lines
 from zfse.graph.urls import Target, canonical
 
 _SEPARATORS = re.compile(r"\s+|[,;]+(?=\s|$|\W*https?://)", re.I)
@@ -35,16 +35,10 @@ def root_targets(path: Path) -> list[Target]:
     return list(found.values())
 
 
-def read_roots(path: Path) -> list[str]:
-    return [target.url for target in root_targets(path)]
-
-
 def add_roots(path: Path, typed: Iterable[str]) -> list[str]:
     """Append those that the file lacks, and give them. One that is no URL leaves the file as it was."""
     known = {target.key for target in root_targets(path)}
     new = {target.key: target.url for target in map(root, typed) if target.key not in known}
     if new:
-        lines = [*(read_text(path).splitlines() if path.exists() else ()), *new.values()]
-        with replacing(path) as file:
-            file.write("".join(f"{line}\n" for line in lines).encode())
+        write_lines(path, [*lines_of(path), *new.values()])
     return list(new.values())

@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 from msgspec import Struct
 
 from zfse.config import Config
-from zfse.pipeline.filters.chain import Trial
 from zfse.pipeline.filters.crashes import CrashGuard
 from zfse.pipeline.filters.refilter import stale_pages
+from zfse.pipeline.filters.trial import Trial
 from zfse.pipeline.run import announce_plugins
 from zfse.pipeline.session import Session
 from zfse.pipeline.zones.loading import unloaded_domains

@@ -42,7 +42,7 @@ def run(
     session.screen.follow_filters()
     problems = load_zones(session, confirmed=confirmed)
     session.screen.follow_lists()
-    session.screen.note_trial()
+    session.screen.trial.note_passed()
     if until != "zones":
         refilter(session)
         if retry:
@@ -67,7 +67,7 @@ def announce_plugins(config: Config) -> None:
 
 
 def update_indexes(session: Session) -> None:
-    from zfse.pipeline.graph import refresh_graph
+    from zfse.pipeline.graph.refresh import refresh_graph
     from zfse.search.indexes import Indexes
 
     refresh_graph(session)

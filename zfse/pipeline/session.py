@@ -1,6 +1,5 @@
 """What the stages of one pipeline share."""
 
-import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -8,10 +7,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from zfse.config import Config, Paths
-from zfse.errors import ZfseError
+from zfse.files import locking
 from zfse.pipeline.activity import publishing
 from zfse.pipeline.filters.crashes import CrashGuard
 from zfse.pipeline.filters.screen import Screen
+from zfse.pipeline.filters.trial import OneTrial
 from zfse.store import Store, open_store
 
 if TYPE_CHECKING:
@@ -29,6 +29,9 @@ class Session:
 
         return Judge(self.config, self._guard)
 
+    def page_trial(self) -> OneTrial:
+        return OneTrial(self.config.post_crawl_filters, self.store, "judge_tried", self.judge.fingerprint)
+
 
 @contextmanager
 def session(config: Config, *, exclusive: bool = True) -> Iterator[Session]:
@@ -44,16 +47,15 @@ def session(config: Config, *, exclusive: bool = True) -> Iterator[Session]:
 
 @contextmanager
 def locked(paths: Paths) -> Iterator[None]:
-    """Keep a second pipeline out. The system frees the lock however the process ends."""
-    paths.cache.mkdir(parents=True, exist_ok=True)
-    with paths.lock.open("a+") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise ZfseError(
-                f"Another zfse (process {paths.lock.read_text() or '?'}) is already working in {paths.cache}. "
-                "Wait for it or stop it; search, status, why, block and backup work meanwhile."
-            ) from None
+    """Keep a second pipeline out."""
+
+    def busy() -> str:
+        return (
+            f"Another zfse (process {paths.lock.read_text() or '?'}) is already working in {paths.cache}. "
+            "Wait for it or stop it; search, status, why, block and backup work meanwhile."
+        )
+
+    with locking(paths.lock, busy=busy) as lock:
         lock.truncate(0)
         lock.write(str(os.getpid()))
         lock.flush()

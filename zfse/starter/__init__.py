@@ -25,13 +25,13 @@ def write(paths: Paths, preset: Preset | None = None, *, examples: bool = True) 
     new = not paths.config.exists()
     files = {paths.config: _config(preset or "general"), paths.plugins / "_example.py": _read("example_plugin.txt")}
     if preset == "smallweb":
-        files[paths.root / "exclude.txt"] = _read("exclude.txt")
+        files[paths.excluded] = _read("exclude.txt")
         files[paths.roots] = _read("roots.txt")
     elif examples and new and not any(paths.zone_files.glob("[!.]*")):
         files[paths.zone_files / "example.txt"] = _read("example_zone.txt")
     written = _swap_filters(paths.config, preset) if preset and not new else []
     if written and preset == "general":
-        _retire_exclusions(paths.root / "exclude.txt")
+        _retire_exclusions(paths.excluded)
     for folder in (paths.config.parent, paths.zone_files, paths.plugins, paths.cache):
         folder.mkdir(parents=True, exist_ok=True)
     for path, text in files.items():

@@ -9,10 +9,12 @@ from typing import Any, Self
 import msgspec
 
 from zfse.errors import ZfseError
+from zfse.files import locking
 
 _MIGRATIONS = sorted(Path(__file__).with_name("schema").glob("*.sql"))
 _APPLICATION_ID = int.from_bytes(b"zfse")
 FORMAT = len(_MIGRATIONS)
+LISTED = "(SELECT value FROM json_each(?))"  # the values of one `as_json` parameter
 
 
 class Database(sqlite3.Connection):
@@ -92,8 +94,6 @@ def format_of(store: Database) -> int:
 
 
 def _migrate(store: Store) -> None:
-    import fcntl
-
     import sqlite_utils
 
     migrations = sqlite_utils.Migrations("zfse")
@@ -104,8 +104,7 @@ def _migrate(store: Store) -> None:
             db.executescript(f"{file.read_text()}\nPRAGMA user_version = {number};")
 
     # Two commands may meet a new workspace at the same moment.
-    with store.path.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locking(store.path.with_suffix(".lock")):
         store.execute("PRAGMA auto_vacuum = INCREMENTAL")
         store.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
         migrations.apply(sqlite_utils.Database(store.prepare(), recursive_triggers=False, execute_plugins=False))

@@ -19,7 +19,7 @@ def save(
     with store.write():
         clear(store, level)
         store.execute("INSERT INTO rankings VALUES (?, ?, ?, ?)", (level, nodes, *floors))
-        store.executemany(f"INSERT INTO ranks VALUES ({'page' if level == 'page' else 'site'!r}, ?, ?, ?)", rows)
+        store.executemany("INSERT INTO ranks VALUES (?, ?, ?, ?)", ((level, *row) for row in rows))
 
 
 def clear(store: Store, level: str) -> None:

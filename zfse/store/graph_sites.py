@@ -7,10 +7,8 @@ from typing import NamedTuple
 import msgspec
 
 from zfse.model import Link
-from zfse.store.connection import Store, as_json
+from zfse.store.connection import LISTED, Store, as_json
 from zfse.store.packing import unpack_links
-
-_LISTED = "(SELECT value FROM json_each(?))"
 
 
 class _Linked(msgspec.Struct, gc=False):
@@ -58,34 +56,34 @@ def blocked(store: Store) -> list[str]:
 
 
 def pages_of(store: Store, sites: Iterable[str]) -> list[int]:
-    return [page for (page,) in store.execute(f"SELECT id FROM pages WHERE site IN {_LISTED}", (as_json(list(sites)),))]
+    return [page for (page,) in store.execute(f"SELECT id FROM pages WHERE site IN {LISTED}", (as_json(list(sites)),))]
 
 
 def node_ids(store: Store, names: Iterable[str]) -> dict[str, int]:
     """Adds the sites that have none yet."""
     listed = (as_json(sorted(set(names))),)
     store.execute("INSERT OR IGNORE INTO site_nodes (name) SELECT value FROM json_each(?)", listed)
-    return dict(store.execute(f"SELECT name, id FROM site_nodes WHERE name IN {_LISTED}", listed))
+    return dict(store.execute(f"SELECT name, id FROM site_nodes WHERE name IN {LISTED}", listed))
 
 
 def names(store: Store, nodes: Sequence[int]) -> dict[int, str]:
-    return dict(store.execute(f"SELECT id, name FROM site_nodes WHERE id IN {_LISTED}", (as_json(nodes),)))
+    return dict(store.execute(f"SELECT id, name FROM site_nodes WHERE id IN {LISTED}", (as_json(nodes),)))
 
 
 def remove_edges(store: Store, pages: Sequence[int]) -> None:
     listed = (as_json(pages),)
     _remove_citations(store, pages)
-    store.execute(f"DELETE FROM site_edges WHERE page IN {_LISTED}", listed)
-    store.execute(f"DELETE FROM page_edges WHERE page IN {_LISTED}", listed)
+    store.execute(f"DELETE FROM site_edges WHERE page IN {LISTED}", listed)
+    store.execute(f"DELETE FROM page_edges WHERE page IN {LISTED}", listed)
 
 
 def _remove_citations(store: Store, pages: Sequence[int]) -> None:
-    rows = store.execute(f"DELETE FROM citations WHERE page IN {_LISTED} RETURNING target", (as_json(pages),))
+    rows = store.execute(f"DELETE FROM citations WHERE page IN {LISTED} RETURNING target", (as_json(pages),))
     _mark_stale(store, {target for (target,) in rows})
 
 
 def _mark_stale(store: Store, nodes: set[int], condition: str = "1") -> None:
-    store.execute(f"UPDATE site_nodes SET stale = 1 WHERE id IN {_LISTED} AND {condition}", (as_json(nodes),))
+    store.execute(f"UPDATE site_nodes SET stale = 1 WHERE id IN {LISTED} AND {condition}", (as_json(nodes),))
 
 
 def add_edges(store: Store, rows: Sequence[tuple[int, int, int, bytes]]) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from zfse.errors import ZfseError
 from zfse.outcomes import JUNK
-from zfse.store.connection import Database, Store, as_json, format_of
+from zfse.store.connection import LISTED, Database, Store, as_json, format_of
 
 _BATCH = 2_000
 
@@ -40,13 +40,12 @@ def free_bodies(store: Store) -> int:
         WHERE length(body) AND (lapsed OR gone OR verdicts.outcome IN (SELECT value FROM json_each(?)))
     """
     ids = [page for (page,) in store.execute(sql, (as_json(list(JUNK)),))]
-    listed = "(SELECT value FROM json_each(?))"
     for start in range(0, len(ids), _BATCH):
         batch = as_json(ids[start : start + _BATCH])
         with store.write():
-            store.execute(f"UPDATE fetches SET body = NULL WHERE page IN {listed}", (batch,))
+            store.execute(f"UPDATE fetches SET body = NULL WHERE page IN {LISTED}", (batch,))
             # Should such a site return, only a visit can bring its page back.
-            owners = f"SELECT site FROM pages WHERE id IN {listed}"
+            owners = f"SELECT site FROM pages WHERE id IN {LISTED}"
             store.execute(f"UPDATE sites SET due = 1 WHERE name IN ({owners}) AND lapsed AND due > 1", (batch,))
     return len(ids)
 

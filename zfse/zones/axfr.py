@@ -4,7 +4,6 @@ import binascii
 import socket
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import urlsplit
 
 import dns.exception
 import dns.message
@@ -15,6 +14,7 @@ import dns.xfr
 from dns.rdatatype import DS, NS, SOA
 
 from zfse.errors import UsageError, ZfseError
+from zfse.names import dns_endpoint
 from zfse.progress import Stage
 from zfse.zones.archives import open_gzip
 from zfse.zones.downloads import Download
@@ -56,14 +56,11 @@ def _messages(host: str, port: int, apex: str, key: dns.tsig.Key | None) -> Iter
 
 
 def _endpoint(server: str) -> tuple[str, int]:
-    server = server.removeprefix("@")
     try:
-        url = urlsplit(f"//[{server}]" if server.count(":") > 1 and "[" not in server else f"//{server}")
-        if url.hostname and not url.path:
-            return url.hostname, url.port or 53
+        return dns_endpoint(server.removeprefix("@"))
     except ValueError:
-        pass
-    raise UsageError(f'--axfr needs a server such as "zonedata.iis.se" or "192.0.2.1:5353", not "{server:.80}".')
+        examples = '"zonedata.iis.se" or "192.0.2.1:5353"'
+        raise UsageError(f'--axfr needs a server such as {examples}, not "{server:.80}".') from None
 
 
 def _key(tsig: str) -> dns.tsig.Key:

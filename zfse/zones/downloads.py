@@ -1,14 +1,12 @@
 """Where downloads wait until they are checked, and what is remembered of them."""
 
-import fcntl
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import msgspec
 
 from zfse.errors import ZfseError
-from zfse.files import replacing
+from zfse.files import locking, replacing
 from zfse.zones.archives import DAMAGE, open_gzip
 from zfse.zones.master import MasterReader
 
@@ -60,13 +58,7 @@ class Download:
         return None if reader.apex == self.apex else "does not start with the zone's SOA record"
 
 
-@contextmanager
-def alone_in(folder: Path) -> Iterator[None]:
+def alone_in(folder: Path) -> AbstractContextManager[object]:
     """Two downloads of a zone would write to the same draft."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / ".download.lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise ZfseError(f"Another zfse is downloading into {folder}. Wait for it to end.") from None
-        yield
+    message = f"Another zfse is downloading into {folder}. Wait for it to end."
+    return locking(folder / ".download.lock", busy=lambda: message)

@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from zfse.crawl.addresses import literal
 from zfse.names import home_key, host_of, page_key
 from zfse.outcomes import Outcome
-from zfse.pipeline.filters.chain import Trial
 from zfse.pipeline.session import Session
 from zfse.reports import Capture, Failure, Report
 from zfse.store import sites, visits
@@ -27,8 +26,7 @@ class Recorder:
         self._recrawl_after = int(session.config.general.recrawl_after_days * DAY)
         self._held: list[Report] = []
         self._patience = time.monotonic() + _FIRST_PAGE
-        tried = self._store.recall("judge_tried") == session.judge.fingerprint
-        self._trial = Trial(session.config.post_crawl_filters, passed_before=tried)
+        self._trial = session.page_trial()
 
     def record(self, reports: Iterable[Report], *, last: bool = False) -> list[Recorded]:
         """Write a batch in one transaction, and give what was written.
@@ -46,8 +44,7 @@ class Recorder:
             return []
         with _uninterrupted(), self._store.write():
             batch, self._held = self._held, []
-            if self._trial.began:
-                self._store.remember("judge_tried", self._session.judge.fingerprint)
+            self._trial.note_passed()
             if moves := {report.job.domain.name: site for report in batch if (site := self._moved_to(report))}:
                 self._session.screen.admit(moves.values(), due=0)
                 sites.inherit_founding(self._store, moves)

@@ -23,8 +23,6 @@ from zfse.store import Store, fates, frontier, sites
 from zfse.store.schedule import DAY
 from zfse.store.sites import Mark
 
-__all__ = ["SpiderSummary", "spider"]
-
 # No page was served, so a root is tried again at once: its owner may be the user, mending it.
 _RETRIED_FOR_ROOTS = (HOST_TROUBLE - {Outcome.RATE_LIMITED}) | {Outcome.ROBOTS_DENIED}
 _MAX_MOVES = 5

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from zfse.config import Paths
 from zfse.errors import UsageError
-from zfse.files import entries, read_text, replacing
-from zfse.graph.roots import read_roots
-from zfse.names import ascii_name, host_of
+from zfse.files import entries, lines_of, write_lines
+from zfse.graph.roots import root_targets
+from zfse.names import ascii_name
 from zfse.store import Store, sites
 from zfse.store.sites import Mark
 
@@ -29,8 +29,8 @@ def read_marks(paths: Paths, store: Store) -> dict[str, int]:
     for path, mark in ((paths.blocked, Mark.BLOCKED), (paths.unblocked, Mark.UNBLOCKED)):
         for site in read_list(path, store).values():
             marks[site] |= mark.value
-    for url in read_roots(paths.roots):
-        marks[sites.owner(store, host_of(url))] |= Mark.ROOT.value
+    for root in root_targets(paths.roots):
+        marks[sites.owner(store, root.host)] |= Mark.ROOT.value
     return dict(marks)
 
 
@@ -38,8 +38,6 @@ def set_listed(path: Path, store: Store, site: str, listed: bool) -> bool:
     """Add or remove one site, and leave every other line as the user wrote it. Says whether it was listed."""
     found = {number for number, name in read_list(path, store).items() if name == site}
     if listed != bool(found):
-        lines = read_text(path).removesuffix("\n").split("\n") if path.exists() else []
-        kept = [line for number, line in enumerate(lines, 1) if number not in found] + [site] * listed
-        with replacing(path) as file:
-            file.write("".join(f"{line}\n" for line in kept).encode())
+        kept = [line for number, line in enumerate(lines_of(path), 1) if number not in found]
+        write_lines(path, [*kept, site] if listed else kept)
     return bool(found)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from zfse.pipeline.filters.chain import Trial
+from zfse.pipeline.filters.trial import OneTrial
 from zfse.pipeline.session import Session
 from zfse.progress import Stage
 from zfse.reports import Verdict
@@ -11,14 +11,13 @@ from zfse.store.pages import StoredPage
 
 _BATCH = 200
 
-Judged = tuple[int, str, bool, Verdict]
+Judged = tuple[int, str, bool, Verdict]  # a page's id, its site, whether it is the home page, and its new verdict
 
 
 def refilter(session: Session, site: str | None = None) -> None:
-    store = session.store
-    if not pages.count(store):
+    if not pages.count(session.store):
         return
-    trial = Trial(session.config.post_crawl_filters, passed_before=_tried(session))
+    trial = session.page_trial()
     batch: list[Judged] = []
     for page in stale_pages(session, site):
         verdict = session.judge.verdict(page.domain, page.fetch, home=page.home)
@@ -38,14 +37,9 @@ def stale_pages(session: Session, site: str | None = None) -> Iterator[StoredPag
                 stage.advance()
 
 
-def _tried(session: Session) -> bool:
-    return bool(session.store.recall("judge_tried") == session.judge.fingerprint)
-
-
-def _write(session: Session, batch: list[Judged], trial: Trial) -> None:
+def _write(session: Session, batch: list[Judged], trial: OneTrial) -> None:
     with session.store.write():
         for judged in batch:
             pages.set_verdict(session.store, *judged)
-        if trial.began:
-            session.store.remember("judge_tried", session.judge.fingerprint)
+        trial.note_passed()
     batch.clear()

@@ -10,8 +10,9 @@ from zfse.config import Config
 from zfse.config.steps import fingerprint
 from zfse.model import Domain
 from zfse.outcomes import Outcome
-from zfse.pipeline.filters.chain import Chain, Objection, Trial
+from zfse.pipeline.filters.chain import Chain, Objection
 from zfse.pipeline.filters.lists import read_marks
+from zfse.pipeline.filters.trial import OneTrial, Trial
 from zfse.progress import Stage
 from zfse.store import Store, fates, members, sites
 from zfse.store.packing import pack_fields
@@ -26,16 +27,16 @@ class Screen:
         self._paths, self._store, self._steps = config.paths, store, config.pre_crawl_filters
         self._chain = Chain(self._steps)
         self._fingerprint = fingerprint([*(step.fingerprint() for step in self._steps), *_BUILT_IN_LISTS])
-        self._trial = Trial(self._steps, passed_before=store.recall("screen_tried") == self._fingerprint)
+        self.trial = OneTrial(self._steps, store, "screen_tried", self._fingerprint)
         self._marks = read_marks(config.paths, store)
 
     def __call__(self, domains: Sequence[Domain]) -> list[Screening]:
         """Each domain's screening. Raises instead if a plugin fails on most of its first inputs."""
         objections = self._chain.objections(domains)
-        if self._trial.open and domains:
+        if self.trial.open and domains:
             for position in range(min(len(domains), Trial.ITEMS)):
-                self._trial.observe(*objections.get(position) or (None, "", len(self._steps)))
-            self._trial.close()
+                self.trial.observe(*objections.get(position) or (None, "", len(self._steps)))
+            self.trial.close()
         screenings = [PASSED] * len(domains)
         for position in {*objections, *compress(count(), map(attrgetter("fields"), domains))}:
             screenings[position] = self._screening(domains[position], objections.get(position))
@@ -109,11 +110,6 @@ class Screen:
                     self._remember(screened_by=None, screening_by=self._fingerprint, screened_to=batch[-1][0].name)
                 stage.advance(len(batch))
         self._remember(screened_by=self._fingerprint, screening_by=None)
-
-    def note_trial(self) -> None:
-        """Plugins that passed their trial are not tried again on some later run's handful of names."""
-        if self._trial.began:
-            self._remember(screen_tried=self._fingerprint)
 
     def _remember(self, **values: str | None) -> None:
         with self._store.write():

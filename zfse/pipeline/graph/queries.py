@@ -1,58 +1,17 @@
-"""The link graph's stage, and the graph as callers see it."""
+"""The link graph as callers see it."""
 
-import fcntl
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 from zfse.config import Config
-from zfse.config.steps import fingerprint
-from zfse.errors import UsageError, did_you_mean
+from zfse.errors import UsageError
 from zfse.graph import paths
 from zfse.graph.api import Join, Level, Node, Ranking, RootPath
-from zfse.graph.pages import PageLinks, place_pages
+from zfse.graph.pages import PageLinks
 from zfse.graph.roots import root, root_targets
-from zfse.graph.sites import follow_changes
-from zfse.store import Store, documents, frontier, graph_pages, graph_ranks, graph_sites, open_store
-
-if TYPE_CHECKING:
-    from zfse.graph.ranking import Ranked
-    from zfse.pipeline.session import Session
-
-
-def refresh_graph(session: "Session") -> None:
-    """Bring all that documents say of the graph up to date. Ranks are left alone unless a ranker may use them."""
-    store = session.store
-    wanted = any(r.weight and (r.type == "builtin.pagerank_ranker" or not r.builtin) for r in session.config.rankers)
-    with _up_to_date(session.config, store) as version:
-        if wanted and store.recall("graph_ranked") != version:
-            if graph_sites.any_citation(store):
-                _ranked(store, "site").rank(None, None)
-            else:
-                graph_ranks.clear(store, "site")
-            store.remember("graph_ranked", version)
-
-
-@contextmanager
-def _up_to_date(config: Config, store: Store) -> Iterator[int]:
-    """Gives the graph's version. The graph has a lock of its own, so that its commands work beside a crawl."""
-    with (config.paths.cache / "graph.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        version = follow_changes(store)
-        roots = root_targets(config.paths.roots)
-        state = fingerprint([f"{version} {frontier.count_moves(store)}", *(r.key for r in roots)]) if roots else None
-        if store.recall("graph_placed") != state:
-            place_pages(store, roots)
-            store.remember("graph_placed", state)
-        yield version
-
-
-def _ranked(store: Store, level: Level) -> "Ranked":
-    from zfse.graph.ranking import Ranked
-
-    if level not in get_args(Level):
-        raise UsageError(f'There is no level "{level}".{did_you_mean(level, get_args(Level))}')
-    return Ranked(store, level)
+from zfse.pipeline.graph.refresh import ranked, up_to_date
+from zfse.store import Store, documents, graph_pages, graph_ranks, graph_sites, open_store
 
 
 class Graph:
@@ -71,7 +30,7 @@ class Graph:
         if iterations is not None and iterations < 1:
             raise UsageError("iterations must be at least 1.")
         with self._current() as store:
-            ranking = _ranked(store, level).rank(iterations, on_iteration)
+            ranking = ranked(store, level).rank(iterations, on_iteration)
             if level == "site":
                 store.remember("graph_ranked", store.recall("graph_version") if ranking.converged else None)
             return ranking
@@ -87,15 +46,15 @@ class Graph:
         """The nodes with in-links, best first."""
         with open_store(self._config.paths.store) as store:
             with self._current_in(store):
-                ranked = _ranked(store, level)
-            yield from ranked.nodes()  # without the lock, so that a slow reader holds up no crawl
+                graph = ranked(store, level)
+            yield from graph.nodes()  # without the lock, so that a slow reader holds up no crawl
 
     def export(self, top: int = 100, level: Level = "site") -> dict[str, Any]:
         """The best nodes and the links among them, as node-link data."""
         if top < 1:
             raise UsageError("top must be at least 1.")
         with self._current() as store:
-            return _ranked(store, level).node_link(top)
+            return ranked(store, level).node_link(top)
 
     def joins(self, limit: int | None = None) -> list[Join]:
         """The first pages reached from two or more roots, nearest first."""
@@ -131,7 +90,7 @@ class Graph:
 
     @contextmanager
     def _current_in(self, store: Store) -> Iterator[None]:
-        with _up_to_date(self._config, store):
+        with up_to_date(self._config, store):
             yield
         # Catching up may have changed what the indexes hold of a page's standing.
         if documents.count_changes_after(store, store.recall("graph_cursor") or 0):
