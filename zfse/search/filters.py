@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +55,7 @@ def _trait(value: str) -> Node:
     return _small_web() if trait in ("smallweb", "small_web") else Filter("is", trait)
 
 
+@cache
 def _small_web() -> Node:
     """None of what the smallweb preset's trait filter drops."""
     import tomli

@@ -1,9 +1,10 @@
 """Merges the hits of several indexers by one rule: the weighted mean of their scores, each scaled to its best."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sized
 from itertools import chain, islice
 from math import isfinite
-from operator import itemgetter
+from operator import add, itemgetter
 
 from zfse.errors import ZfseError
 from zfse.search.api import Hit
@@ -65,10 +66,12 @@ class Fusion:
         return [page for page, _ in taken]
 
     def waiting_above(self, score: float) -> int:
-        return sum(fused > score for _, fused in self._waiting)
+        return len(self._waiting) - bisect_right(self._waiting, score, key=itemgetter(1))
 
-    def raw(self, page: int) -> float:
-        return sum(s.scores.get(page, 0.0) * weight for s, weight in zip(self._sources, self._weights, strict=True))
+    def raw(self, pages: list[int]) -> list[float]:
+        """The weighted mean of each page's scores, as the indexers gave them."""
+        pairs = zip(self._sources, self._weights, strict=True)
+        return totals([weight * s.scores.get(page, 0.0) for page in pages] for s, weight in pairs)
 
     def shares(self, pages: list[int]) -> list[tuple[str, list[float]]]:
         """For each indexer, its part in each page's fused score."""
@@ -86,5 +89,13 @@ class Fusion:
             del fresh[page]
         self._met.update(fresh)
         pages = [*reversed(fresh), *(page for page, _ in self._waiting)]
-        fused = map(sum, zip(*(scores for _, scores in self.shares(pages)), strict=True))
+        fused = totals(scores for _, scores in self.shares(pages))
         self._waiting = sorted(zip(pages, fused, strict=True), key=itemgetter(1))
+
+
+def totals(parts: Iterable[list[float]]) -> list[float]:
+    """Adds up lists place by place."""
+    first, *others = [*parts] or [[]]
+    for other in others:
+        first = list(map(add, first, other))
+    return first

@@ -16,7 +16,7 @@ from zfse.errors import ZfseError
 from zfse.model import Document
 from zfse.search import feedback
 from zfse.search.api import Candidate, Query, Result
-from zfse.search.fusion import FIRST_ROUND, Fusion
+from zfse.search.fusion import FIRST_ROUND, Fusion, totals
 
 _LARGEST_ROUND = 2_000
 _TOP = 10
@@ -36,14 +36,14 @@ class Rankers:
         found = []
         for step, rank, weight in self._rankers:
             try:
-                scores = [float(score) for score in rank(list(candidates), query)]
+                scores = list(map(float, rank(list(candidates), query)))
             except Exception as error:
                 if step.builtin:
                     raise
                 raise ZfseError(f"{step.type} failed: {blame(error, step.source)}") from error
             if len(scores) != len(candidates) or not all(map(isfinite, scores)):
                 raise ZfseError(f"{step.source.name}: {step.type} must return one number in 0..1 for each candidate.")
-            found.append((step.type, [weight * min(max(score, 0.0), 1.0) for score in scores]))
+            found.append((step.type, [0.0 if s < 0.0 else weight if s > 1.0 else weight * s for s in scores]))
         return found
 
 
@@ -58,7 +58,7 @@ class Variety:
 
     def wants(self, document: Document) -> bool:
         known = document.id in self._pages or document.mirror in self._mirrors
-        return not known and self._sites[document.site] < self._per_site
+        return not known and self._sites.get(document.site, 0) < self._per_site
 
     def admit(self, document: Document) -> bool:
         if wanted := self.wants(document):
@@ -83,8 +83,8 @@ class Ranking:
 
     def first(self, documents: list[Document], fusion: Fusion) -> Iterator[Result]:
         """Pages that count as the best possible hits, whatever the indexers make of them."""
-        candidates = [Candidate(document, fusion.raw(document.id), 1.0) for document in documents]
-        return self._results(candidates, "exact", [("own name", [1.0] * len(candidates))])
+        shares = [("own name", [1.0] * len(documents))]
+        return self._results(_candidates(documents, fusion, shares), "exact", shares)
 
     def rounds(self, fusion: Fusion, load: Callable[[list[int]], list[Document]], match: Match) -> Iterator[Result]:
         size = FIRST_ROUND if match == "exact" else 2 * FIRST_ROUND  # feedback gains from a wider choice
@@ -137,13 +137,12 @@ class Ranking:
 
 
 def _candidates(documents: list[Document], fusion: Fusion, shares: list[tuple[str, list[float]]]) -> list[Candidate]:
-    return [
-        Candidate(d, fusion.raw(d.id), min(fused, 1.0)) for d, fused in zip(documents, _totals(shares), strict=True)
-    ]
+    fused = [1.0 if total > 1.0 else total for total in _totals(shares)]
+    return list(map(Candidate, documents, fusion.raw([document.id for document in documents]), fused))
 
 
 def _totals(shares: Iterable[tuple[str, list[float]]]) -> list[float]:
-    return list(map(sum, zip(*(values for _, values in shares), strict=True)))
+    return totals(values for _, values in shares)
 
 
 def _order(scores: list[float], candidates: Sequence[Candidate]) -> list[int]:

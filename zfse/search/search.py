@@ -50,7 +50,7 @@ class Search:
             return
         fusion, load = self._fused(query.root, query.root, loose_hits=not any(i.exact for i in self._indexes))
         if named := [page for page in self._named() if matches(self._conditions, page)]:
-            named.sort(key=lambda page: (page.pagerank, fusion.raw(page.id)), reverse=True)
+            named.sort(key=lambda page: (page.pagerank, fusion.raw([page.id])), reverse=True)
             yield from ranking.first(named[:_MOST_NAMED], fusion)
         yield from ranking.rounds(fusion, load, "exact")
         if self._plain and not exact:
@@ -96,11 +96,9 @@ class Search:
         found = documents.by_id(self._store, pages)
         # Filters are cheap to check again, and a page may have changed since it was indexed.
         filters = all_of(p for p in conjuncts(required) if not any(isinstance(leaf, Words) for leaf, _ in leaves(p)))
-        return [
-            found[page]
-            for page in pages
-            if page in found and matches(filters if any(page in s.scores for s in vouching) else required, found[page])
-        ]
+        vouched = {page for source in vouching for page in pages if page in source.scores}
+        checks = ((found[page], filters if page in vouched else required) for page in pages if page in found)
+        return [document for document, check in checks if not conjuncts(check) or matches(check, document)]
 
     def _named(self) -> list[Document]:
         """The page whose address the query is, or the home pages of the sites whose name it spells."""

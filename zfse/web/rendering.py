@@ -40,7 +40,8 @@ def web_url(url: str) -> str:
 
 
 def _printable(value: Any) -> Any:
-    return _UNPRINTABLE.sub("", value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    doubtful = isinstance(value, str) and not (isinstance(value, Markup) or value.isprintable())
+    return _UNPRINTABLE.sub("", value) if doubtful else value
 
 
 def _with_code(text: str) -> Markup:

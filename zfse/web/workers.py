@@ -1,6 +1,7 @@
-"""The threads that views run on. SQLite lets go of the GIL, so a slow query costs the others only its thread."""
+"""The threads that views run on. SQLite lets go of the GIL, so a slow query costs the others little."""
 
 import asyncio
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -9,15 +10,21 @@ T = TypeVar("T")
 
 _THREADS = 16
 _MOST_JOBS = 256
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_TURN = 0.03  # seconds that a job has a core to itself
 
 
 class Workers:
-    """Each thread has its own search engine, so the one that worked last goes first: its caches are warm."""
+    """Jobs take turns, since more threads than cores only slow each other down. A slow one goes on beside the next.
+
+    Each thread has its own search engine, so the one that worked last goes first: its caches are warm.
+    """
 
     def __init__(self) -> None:
         self._idle: asyncio.LifoQueue[ThreadPoolExecutor] = asyncio.LifoQueue()
         for _ in range(_THREADS):
             self._idle.put_nowait(ThreadPoolExecutor(1, "zfse-web"))
+        self._cores = asyncio.Semaphore(_CORES)
         self._jobs = 0
 
     @property
@@ -27,9 +34,11 @@ class Workers:
     async def run(self, job: Callable[[], T]) -> T:
         self._jobs += 1
         try:
-            thread = await self._idle.get()
-            result = asyncio.wrap_future(thread.submit(job))
-            result.add_done_callback(lambda _: self._idle.put_nowait(thread))
+            async with self._cores:
+                thread = await self._idle.get()
+                result = asyncio.wrap_future(thread.submit(job))
+                result.add_done_callback(lambda _: self._idle.put_nowait(thread))
+                await asyncio.wait([result], timeout=_TURN)
             return await asyncio.shield(result)  # A visitor who hangs up does not free the thread.
         finally:
             self._jobs -= 1
