@@ -11,7 +11,6 @@ It needs what benchmarks/lab/README.md lists.
 """
 
 import argparse
-import json
 import os
 import shutil
 import subprocess
@@ -23,43 +22,45 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import psutil
-from measure import ZFSE, measure, new_workspace, report
+from measure import (
+    ZFSE,
+    again_in_lab,
+    audit,
+    lab_parser,
+    lab_truth,
+    measure,
+    new_workspace,
+    parsed,
+    report,
+    scratch_folder,
+)
 
-HERE = Path(__file__).resolve().parent
 PROFILES = {"local": "real", "killed": "real", "cpu": "fast", "mixed": "real"}
 SCHEDULER = "tcp://127.0.0.1:8786"
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", metavar="PART", help="default: all")
-    parser.add_argument("--pages", type=Path, required=True, help="folder of *.html.gz page bodies")
+    parser = lab_parser(__doc__, "all")
     parser.add_argument("--sites", type=int, default=10_000)
     parser.add_argument("--work", type=Path, help="where the workspaces are made")
     parser.add_argument("--inside", help=argparse.SUPPRESS)
-    args = parser.parse_args()
-    if unknown := set(args.parts) - set(PROFILES):
-        parser.error(f"no such part: {', '.join(unknown)}")
+    args = parsed(parser, PROFILES)
     if args.inside:
-        if args.work:
-            args.work.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=args.work) as folder:
-            return run_part(args.inside, new_workspace(Path(folder).resolve()))
+        with scratch_folder(args.work) as folder:
+            return run_part(args.inside, new_workspace(folder))
     for part in args.parts or PROFILES:
-        lab = [HERE / "lab" / "lab", "--pages", args.pages, "--profile", PROFILES[part], "--sites", str(args.sites)]
-        subprocess.run([*lab, "--", sys.executable, __file__, *sys.argv[1:], "--inside", part], check=True)
+        again_in_lab("--inside", part, pages=args.pages, profile=PROFILES[part], sites=args.sites)
     return None
 
 
 def run_part(part, workspace):
     shutil.copy(os.environ["LAB_ZONE"], workspace / "zone-files")
-    truth = [json.loads(line) for line in Path(os.environ["LAB_TRUTH"]).read_text().splitlines()]
+    truth = lab_truth()
     print(f"\n{part}: {len(truth):,} sites", flush=True)
     {"local": local, "killed": killed, "cpu": cpu, "mixed": cpu}[part](workspace, truth)
-    measure([*ZFSE, "export", "-o", "all.jsonl"], cwd=workspace)
-    audit = measure([HERE / "lab" / "audit", workspace / "all.jsonl"], check=False).output
-    print(audit.strip())
-    report("faults in the audit", int(audit.split()[-2]), at_most=0)
+    verdict, faults = audit(workspace)
+    print(verdict)
+    report("faults in the audit", faults, at_most=0)
 
 
 def local(workspace, _):

@@ -10,44 +10,46 @@ It needs what benchmarks/lab/README.md lists.
 """
 
 import argparse
-import json
 import os
 import shutil
-import subprocess
 import sys
-import tempfile
 import threading
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
-from measure import ZFSE, measure, new_workspace, percentile, report
+from measure import (
+    ZFSE,
+    again_in_lab,
+    audit,
+    lab_parser,
+    lab_truth,
+    measure,
+    new_workspace,
+    parsed,
+    percentile,
+    report,
+    scratch_folder,
+)
 
 HERE = Path(__file__).resolve().parent
 WORLDS = {"real": ("real", 10_000), "fast": ("fast", 4_000), "large": ("real", 100_000)}
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", metavar="PART", help="default: real and fast")
-    parser.add_argument("--pages", type=Path, required=True, help="folder of *.html.gz page bodies")
+    parser = lab_parser(__doc__, "real and fast")
     parser.add_argument("--sites", type=int, help="in place of each part's own number")
     parser.add_argument("--work", type=Path, help="where the workspaces are made")
     parser.add_argument("--no-scrapy", action="store_true", help="measure zfse alone")
     parser.add_argument("--inside", help=argparse.SUPPRESS)
-    args = parser.parse_args()
-    if unknown := set(args.parts) - set(WORLDS):
-        parser.error(f"no such part: {', '.join(unknown)}")
+    args = parsed(parser, WORLDS)
     if args.inside:
-        if args.work:
-            args.work.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=args.work) as folder:
-            return compare(args.inside, Path(folder).resolve(), not args.no_scrapy and args.inside != "large")
+        with scratch_folder(args.work) as folder:
+            return compare(args.inside, folder, not args.no_scrapy and args.inside != "large")
     for part in args.parts or ["real", "fast"]:
         profile, sites = WORLDS[part]
-        lab = [HERE / "lab" / "lab", "--pages", args.pages, "--profile", profile, "--sites", str(args.sites or sites)]
-        subprocess.run([*lab, "--", sys.executable, __file__, *sys.argv[1:], "--inside", part], check=True)
+        again_in_lab("--inside", part, pages=args.pages, profile=profile, sites=args.sites or sites)
     return None
 
 
@@ -57,15 +59,13 @@ def compare(part, folder, with_scrapy):
     began = time.time()
     with counting_descriptors() as descriptors:
         ours = measure([*ZFSE, "run"], cwd=workspace, core=0)
-    measure([*ZFSE, "export", "-o", folder / "all.jsonl"], cwd=workspace)
-    audit = measure([HERE / "lab" / "audit", folder / "all.jsonl"], check=False).output
+    verdict, faults = audit(workspace)
     theirs = with_scrapy and measure([sys.executable, HERE / "scrapy_baseline.py", zone, folder / "out.jsonl"], core=0)
 
-    with Path(os.environ["LAB_TRUTH"]).open() as lines:
-        indexed = {site["domain"]: site["indexed"] for site in map(json.loads, lines)}
+    indexed = {site["domain"]: site["indexed"] for site in lab_truth()}
     good = {name for name in indexed if indexed[name]}
-    print(f"\n{part}: {len(indexed):,} sites, {len(good):,} of them good\n{audit.strip()}")
-    report("faults in the audit", int(audit.split()[-2]), at_most=0)
+    print(f"\n{part}: {len(indexed):,} sites, {len(good):,} of them good\n{verdict}")
+    report("faults in the audit", faults, at_most=0)
     nearly_all = percentile(fetch_times(good, began, began + ours.seconds), 0.99)
     report("zfse: 99% of the good sites fetched", nearly_all, "s")
     for name, cost in (("zfse", ours), ("Scrapy", theirs)):

@@ -1,14 +1,18 @@
-"""What the benchmarks share: running a command with its costs, and printing a figure beside its target."""
+"""What the benchmarks share: running a command with its costs, the lab, and printing a figure beside its target."""
 
+import argparse
+import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 ZFSE = [sys.executable, "-m", "zfse"]
+LAB = Path(__file__).resolve().with_name("lab")
 
 
 @dataclass
@@ -43,6 +47,48 @@ def new_workspace(folder: Path):
     measure([*ZFSE, "init", folder])
     (folder / "zone-files" / "example.txt").unlink(missing_ok=True)
     return folder
+
+
+def lab_parser(description, default):
+    """The arguments of a benchmark that has parts and runs in the lab."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: {default}")
+    parser.add_argument("--pages", type=Path, required=True, help="folder of *.html.gz page bodies")
+    return parser
+
+
+def parsed(parser, parts):
+    args = parser.parse_args()
+    if unknown := set(args.parts) - set(parts):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    return args
+
+
+def again_in_lab(*more, **world):
+    """Run this benchmark again with more arguments, inside a lab with the options in `world`."""
+    options = [text for name, value in world.items() for text in (f"--{name}", str(value))]
+    subprocess.run([LAB / "lab", *options, "--", sys.executable, *sys.argv, *more], check=True)
+
+
+@contextmanager
+def scratch_folder(parent=None):
+    if parent:
+        parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=parent) as folder:
+        yield Path(folder).resolve()
+
+
+def lab_truth():
+    """What each of the lab's sites is."""
+    with Path(os.environ["LAB_TRUTH"]).open() as lines:
+        return list(map(json.loads, lines))
+
+
+def audit(workspace):
+    """The lab's judgement of a crawl's manners and pages, and the number of faults in it."""
+    measure([*ZFSE, "export", "-o", "all.jsonl"], cwd=workspace)
+    verdict = measure([LAB / "audit", workspace / "all.jsonl"], check=False).output.strip()
+    return verdict, int(verdict.split()[-2])
 
 
 def percentile(values, share):

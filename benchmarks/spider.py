@@ -19,7 +19,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from measure import ZFSE, measure, new_workspace, report
+from measure import ZFSE, again_in_lab, lab_parser, measure, new_workspace, parsed, report
 
 HERE = Path(__file__).resolve().parent
 PATHS = ["/", *(f"/notes/{n}" for n in range(1, 30))]
@@ -28,17 +28,14 @@ IDENTITY = re.compile(rb"<base\s[^>]*>|<link[^>]*canonical[^>]*>|<meta[^>]*(?:ro
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", metavar="PART", help="default: both")
-    parser.add_argument("--pages", type=Path, required=True, help="folder of *.html.gz page bodies")
+    parser = lab_parser(__doc__, "both")
     parser.add_argument("--sites", type=int, default=300)
     parser.add_argument("--fetch", type=int, default=3_000, help="pages that each spider fetches")
     parser.add_argument("--urls", type=int, default=1_000_000, help="in the large frontier")
     parser.add_argument("--step", help=argparse.SUPPRESS)
-    args = parser.parse_args()
+    args = parsed(parser, ["crawl", "frontier"])
     if not args.step:
-        lab = [HERE / "lab" / "lab", "--pages", args.pages, "--profile", "empty"]
-        return subprocess.run([*lab, "--", sys.executable, *sys.argv, "--step", "compare"], check=True)
+        return again_in_lab("--step", "compare", pages=args.pages, profile="empty")
     return {"compare": compare, "serve": serve, "scrapy": scrapy_spider, "fill": fill, "pick": pick}[args.step](args)
 
 
