@@ -193,3 +193,22 @@ def test_the_command(shelf, workspace):
 
     refused = workspace.cli("search", "where:js >")
     assert (refused.returncode, len(refused.stderr.splitlines())) == (2, 1)
+
+
+@pytest.mark.parametrize("query", ["amber", "amber -birch", '"amber ore"'])
+def test_among_pages_headed_by_a_very_common_word_the_shorter_go_first(shelf, workspace, monkeypatch, query):
+    monkeypatch.setattr(retrieval, "MANY", 5)
+    monkeypatch.setattr(retrieval, "_LONG", 5)
+    lengths = [1, 100, 127, 130, 300, 2_000, 17_000]
+    shelf.add(*(doc(f"s{n}.test", "Amber ore", "x " * length) for n, length in enumerate(lengths)))
+    assert workspace.found(query) == [f"s{n}.test" for n in range(len(lengths))]
+
+
+def test_a_page_is_ranked_the_same_by_its_outline_as_in_full(shelf, workspace, monkeypatch):
+    chance = random.Random(1)
+    shelf.add(*(doc(f"s{n}.test", "Amber", "x " * n, in_links=n % 2, pagerank=chance.random() * 9) for n in range(150)))
+    workspace.block("s1.test")
+    by_outline = [(r.document, r.score) for r in workspace.search("amber", limit=200)]
+    monkeypatch.setattr(workspace.engine._rankers, "outlines_do", False)
+    assert by_outline[:10] == [(r.document, r.score) for r in workspace.search("amber")]
+    assert len(by_outline) == 149

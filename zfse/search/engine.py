@@ -15,9 +15,10 @@ from zfse.search.api import Query, Results
 from zfse.search.facets import NEW
 from zfse.search.index import Damaged, inode
 from zfse.search.indexes import Indexes
+from zfse.search.loading import TooSlow
 from zfse.search.query import parse
 from zfse.search.ranking import Rankers
-from zfse.search.search import Search, TooSlow
+from zfse.search.search import Search
 from zfse.search.tree import Compare, Filter, leaves
 from zfse.store import documents, open_store
 
@@ -58,6 +59,7 @@ class Engine:
 
     def _open(self) -> None:
         self._store = open_store(self._config.paths.store)
+        self._store.execute("PRAGMA cache_size = -8000")  # room for the upper levels of its trees
         self._inode = inode(self._config.paths.store)
         self._indexes = Indexes(self._config, self._store)
 

@@ -2,13 +2,12 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sized
-from functools import partial
+from collections.abc import Container, Iterator, Sized
 from itertools import islice, pairwise
 
 from msgspec.structs import replace
 
-from zfse.errors import UsageError, ZfseError
+from zfse.errors import UsageError
 from zfse.model import Document
 from zfse.names import ascii_name, page_key, unicode_name
 from zfse.search import text
@@ -16,6 +15,7 @@ from zfse.search.api import Hit, Query, Result
 from zfse.search.facets import NEW
 from zfse.search.fusion import Fusion, Source
 from zfse.search.index import Index
+from zfse.search.loading import Loader
 from zfse.search.matching import matches
 from zfse.search.ranking import Rankers, Ranking, Variety
 from zfse.search.tree import Compare, Filter, Node, Not, Or, Words, all_of, any_of, conjuncts, leaves
@@ -25,10 +25,6 @@ _PAGES_PER_SITE = 2
 _MOST_NAMED = 3  # a plain word is the name of a site in every TLD
 _MOST_LOOSE_HITS = 100_000  # read from an indexer that is not exact, in case its iterator has no end
 _AGES = [3_600 * 4**power for power in range(8)]  # an hour to two years
-
-
-class TooSlow(ZfseError):
-    """A search ran into its time limit."""
 
 
 class Search:
@@ -71,9 +67,7 @@ class Search:
                 results = iter(sorted(results, key=lambda result: (-result.document.new_at, not result.document.home)))
             yield from (result for result in results if self._variety.admit(result.document))
 
-    def _fused(
-        self, root: Node, required: Node, *, loose_hits: bool
-    ) -> tuple[Fusion, Callable[[list[int]], list[Document]]]:
+    def _fused(self, root: Node, required: Node, *, loose_hits: bool) -> tuple[Fusion, Loader]:
         """The hits for a tree, and what loads those of them that meet a requirement.
 
         Indexers that are not exact get the query as it was typed. Without `loose_hits`, they only add to scores.
@@ -88,17 +82,8 @@ class Search:
                         hits = index.indexer.search(self._query)
                         self._loose[index] = list(islice(hits, None if isinstance(hits, Sized) else _MOST_LOOSE_HITS))
                     sources.append(Source(index, self._loose[index], admits=loose_hits))
-        return Fusion(sources), partial(self._load, required, [source for source in sources if source.index.exact])
-
-    def _load(self, required: Node, vouching: list[Source], pages: list[int]) -> list[Document]:
-        if time.monotonic() > self._deadline:
-            raise TooSlow
-        found = documents.by_id(self._store, pages)
-        # Filters are cheap to check again, and a page may have changed since it was indexed.
-        filters = all_of(p for p in conjuncts(required) if not any(isinstance(leaf, Words) for leaf, _ in leaves(p)))
-        vouched = {page for source in vouching for page in pages if page in source.scores}
-        checks = ((found[page], filters if page in vouched else required) for page in pages if page in found)
-        return [document for document, check in checks if not conjuncts(check) or matches(check, document)]
+        vouched: list[Container[int]] = [source.scores for source in sources if source.index.exact]
+        return Fusion(sources), Loader(self._store, required, vouched, self._deadline)
 
     def _named(self) -> list[Document]:
         """The page whose address the query is, or the home pages of the sites whose name it spells."""

@@ -14,10 +14,8 @@ import msgspec
 from zfse.search import text
 from zfse.search.api import Hit
 from zfse.search.fulltext import rows
-from zfse.search.fulltext.expression import Compiler, either, either, either
+from zfse.search.fulltext.expression import Compiler, either
 from zfse.search.tree import Node, Not, Or, Words, all_of, any_of, conjuncts, sought
-from zfse.store.connection import as_json
-from zfse.store.connection import as_json
 from zfse.store.connection import as_json
 
 MANY = 5_000  # fewer matches than this are all scored
@@ -42,13 +40,12 @@ class Retrieval:
         scored, rest = _split(root)
         whole, known = self._compile(root), []
         # The list of a common prefix is slow to build, and its headlines alone may show that there are many.
-        if any(term.prefix for term in sought(root)) and self._reaches(self._compile(root, rows.HEADLINE), MANY):
-            pass
-        elif scored and not rest:
+        many = any(term.prefix for term in sought(root)) and self._reaches(self._compile(root, rows.HEADLINE), MANY)
+        if not many and scored and not rest:
             choices = scored.parts if isinstance(scored, Or) else ()  # each is quicker to count than their union
             if not any(self._reaches(self._compile(node), MANY) for node in (*choices, scored)):
                 return _by_page(self._bm25(whole, 0, MANY))
-        elif len(known := self._run(whole, 0, MANY)) < MANY:
+        elif not many and len(known := self._run(whole, 0, MANY)) < MANY:
             return _by_page(self._scores(self._compile(scored) if scored else None, rest, whole, known))
         return _descending(self._tiers(scored, rest, known) if scored else self._unscored(whole, known))
 
@@ -70,20 +67,17 @@ class Retrieval:
             scoring = self._compile(scored, mark)
             whole = f"{scoring} AND {self._compile(all_of(rest))}" if rest else scoring
             by_length = bool(mark) and self._has_long_list(scored, mark)
-            run = self._among(scoring, known)
-            start, size = 0, _WINDOW
-            while True:
-                last = False
+            run, start, size, more = self._among(scoring, known), 0, _WINDOW, True
+            while more:
                 if rest or by_length:
-                    if not run:
-                        last = len(run := self._run(whole, start, size)) < size
+                    more = bool(run) or len(run := self._run(whole, start, size)) == size
                     found = self._by_length(run) if by_length else self._scores(scoring, rest, whole, run)
                 else:
-                    last = len(found := self._bm25(whole, start, size)) < size
-                yield found
-                if last:
+                    more = len(found := self._bm25(whole, start, size)) == size
+                if not found:
                     break
-                start, size, run = found[-1][0] + 1, min(size * 4, 50_000), []
+                yield found
+                run, start, size = [], found[-1][0] + 1, min(size * 4, 50_000)
 
     def _among(self, scoring: str, known: list[int]) -> list[int]:
         """A tier's first matches without reading the conditions' lists again, unless that gives too few."""

@@ -68,28 +68,6 @@ def length(sizes: bytes) -> int:
     return total
 
 
-def length(sizes: bytes) -> int:
-    """A row's count of tokens, from the varints that FTS5 keeps for its columns."""
-    total = high = 0
-    for byte in sizes:
-        if byte < 128:
-            total, high = total + high + byte, 0
-        else:
-            high = (high + byte - 128) << 7
-    return total
-
-
-def length(sizes: bytes) -> int:
-    """A row's count of tokens, from the varints that FTS5 keeps for its columns."""
-    total = high = 0
-    for byte in sizes:
-        if byte < 128:
-            total, high = total + high + byte, 0
-        else:
-            high = (high + byte - 128) << 7
-    return total
-
-
 def tag(facet: str, value: str) -> str:
     return f":{facet}:{_safe(value)}"
 

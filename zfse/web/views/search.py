@@ -13,8 +13,8 @@ from zfse.outcomes import Outcome
 from zfse.pipeline import activity
 from zfse.search.api import Results
 from zfse.search.facets import NEW
+from zfse.search.loading import TooSlow
 from zfse.search.query import parse
-from zfse.search.search import TooSlow
 from zfse.search.tree import Compare, leaves
 from zfse.store import fates, zones
 from zfse.web.refining import chips

@@ -10,7 +10,7 @@ from zfse.errors import UsageError
 from zfse.model import Document
 from zfse.outcomes import Outcome
 from zfse.pipeline.filters.lists import site_named
-from zfse.search.search import TooSlow
+from zfse.search.loading import TooSlow
 from zfse.store import browse, documents, fates
 from zfse.store.fates import Fate
 from zfse.web.visit import Refusal, Visit, json, redirect
