@@ -20,7 +20,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import psutil
-from measure import ZFSE, measure, new_workspace, report
+from measure import ZFSE, again_in_lab, measure, new_workspace, report
 from search import queries
 from search_workspace import made_up
 from web import Server
@@ -110,9 +110,8 @@ def main():
     if not (folder / "built").exists():
         shutil.rmtree(folder, ignore_errors=True)
         build(folder)
-    lab = [Path(__file__).with_name("lab") / "lab", "--pages", arguments.pages, "--sites", str(CRAWLED), "--seed", "2"]
-    return subprocess.run([*lab, "--", sys.executable, __file__, *sys.argv[1:], "--inside"]).returncode
+    return again_in_lab("--inside", pages=arguments.pages, sites=CRAWLED, seed=2)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

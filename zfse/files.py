@@ -37,6 +37,16 @@ def entries(path: Path) -> Iterator[tuple[int, str]]:
             yield number, entry
 
 
+def files_in(path: Path) -> Iterator[Path]:
+    """A file itself, or those in a folder, without hidden ones and bytecode."""
+    if path.is_file():
+        yield path
+    elif path.is_dir():
+        for child in sorted(path.iterdir()):
+            if not child.name.startswith((".", "__pycache__")):
+                yield from files_in(child)
+
+
 def json_line(value: Any) -> bytes:
     line = _UNSAFE_IN_A_LINE.sub(lambda found: f"\\u{ord(found[0]):04x}", msgspec.json.encode(value).decode())
     return f"{line}\n".encode()

@@ -7,8 +7,8 @@ from typing import Any
 from msgspec import Struct, structs
 
 from zfse.config import Config, Paths, load
-from zfse.config.steps import files_in
 from zfse.errors import ConfigError
+from zfse.files import files_in
 from zfse.progress import size
 
 MOST_BYTES = 500_000_000

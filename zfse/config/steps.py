@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from types import FunctionType
@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from zfse.config.registry import blame
 from zfse.errors import ConfigError, ZfseError
+from zfse.files import files_in
 from zfse.handlers import Handler, Kind
 
 
@@ -73,16 +74,6 @@ def fingerprint(parts: Iterable[str | Path]) -> str:
         for content in [part.encode()] if isinstance(part, str) else map(Path.read_bytes, files_in(part)):
             digest.update(content + b"\0")
     return digest.hexdigest()
-
-
-def files_in(path: Path) -> Iterator[Path]:
-    """A file itself, or those in a folder, without hidden ones and bytecode."""
-    if path.is_file():
-        yield path
-    elif path.is_dir():
-        for child in sorted(path.iterdir()):
-            if not child.name.startswith((".", "__pycache__")):
-                yield from files_in(child)
 
 
 def parameters(handler: Handler) -> dict[str, inspect.Parameter]:

@@ -15,6 +15,7 @@ from zfse.crawl.urls import Url
 from zfse.model import Fetch
 from zfse.names import is_within, without_www
 from zfse.outcomes import Outcome, Rejected
+from zfse.pages.decoding import is_html, media_type
 from zfse.pages.refresh import refresh_target
 from zfse.reports import Failure, Job, Unchanged
 
@@ -24,8 +25,6 @@ _REDIRECTS = {301, 302, 303, 307, 308}
 _MOST_REDIRECTS = 10
 _MOST_ROBOTS_REDIRECTS = 5
 _MOST_COOKIE_BYTES = 8_000
-_HTML = ("text/html", "application/xhtml+xml")
-_UNTYPED = ("", "unknown/unknown", "application/unknown", "*/*")
 _LEAST_COMPRESSED = 160 << 10  # zstd yields nothing until a block of up to 128 KiB is whole
 
 
@@ -139,7 +138,7 @@ class Visitor:
         return fetch
 
     def _worth_reading(self, response: Response) -> bool:
-        typed = _media_type(response) in _HTML + _UNTYPED
+        typed = is_html(_media_type(response))
         return _is_page(response.status) and typed and not self._too_long(response.declared_length)
 
     def _too_long(self, length: int) -> bool:
@@ -147,7 +146,7 @@ class Visitor:
 
     def _fetch(self, visit: Visit, response: Response) -> Fetch:
         url, limit, kind = visit.url, self._general.content_read_limit_in_bytes, _media_type(response)
-        if kind not in _HTML + _UNTYPED:
+        if not is_html(kind):
             raise Rejected(Outcome.NOT_HTML, f"{url} is {kind!a:.80}")
         wire, encoding = response.body, response.encoding
         whole = gunzipped(wire, limit) if encoding == "gzip" else b""
@@ -159,7 +158,7 @@ class Visitor:
         if visit.cut_short and b"</" not in body:
             outcome = Outcome.TIMEOUT if response.timed_out else Outcome.CONNECTION_ERROR
             raise Rejected(outcome, f"{url} broke off after {len(body):,} bytes")
-        if kind in _UNTYPED and not body[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
+        if not is_html(kind, body):
             raise Rejected(Outcome.NOT_HTML, f"{url} has no Content-Type and does not look like HTML")
         # With validators, a server would go on confirming our broken copy.
         unwanted = ("etag", "last-modified") if visit.cut_short else ()
@@ -211,7 +210,7 @@ def _robots_target(url: Url, response: Response) -> Url | None:
 
 
 def _media_type(response: Response) -> str:
-    return response.fields.get("content-type", "").replace(",", ";").partition(";")[0].strip().lower()
+    return media_type(response.fields.get("content-type", ""))
 
 
 def _cookie_header(visit: Visit) -> str:

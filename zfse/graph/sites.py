@@ -8,6 +8,7 @@ from itertools import chain, repeat
 from zfse.graph.pages import Addresses
 from zfse.graph.urls import MAX_TARGETS, canonical
 from zfse.names import host_of, site_of
+from zfse.progress import Stage
 from zfse.store import Store, documents, graph_sites, sites
 from zfse.store.graph_sites import Citation
 
@@ -23,10 +24,12 @@ def follow_changes(store: Store) -> int:
     version: int = store.recall("graph_version") or 0
     if version != (store.recall("graph_cited") or 0):
         _cite(store)
-        while nodes := graph_sites.stale_nodes(store, _BATCH // 10):
-            with store.write():
-                for node, site in nodes:
-                    _settle(store, node, site)
+        with Stage("Gathering anchor text", graph_sites.count_stale(store), "sites") as stage:
+            while nodes := graph_sites.stale_nodes(store, _BATCH // 10):
+                with store.write():
+                    for node, site in nodes:
+                        _settle(store, node, site)
+                stage.advance(len(nodes))
         store.remember("graph_cited", version)
     return version
 
@@ -75,12 +78,14 @@ def _cite(store: Store) -> None:
         return sum(map(weights.get, targets, repeat(0)))
 
     pages = [page for page, was, targets in graph_sites.checksums(store) if checksum(array("i", targets)) != was]
-    for at in range(0, len(pages), _BATCH // 4):
-        owners: dict[str, int] = {}
-        with store.write():
-            for page in pages[at : at + _BATCH // 4]:
-                source, targets, cited = _citations(store, page, owners, indexed)
-                graph_sites.cite(store, page, source, targets, checksum(targets), cited)
+    with Stage("Reading links", len(pages)) as stage, store.large_cache():
+        for at in range(0, len(pages), _BATCH // 2):
+            owners: dict[str, int] = {}
+            with store.write():
+                for page in pages[at : at + _BATCH // 2]:
+                    source, targets, cited = _citations(store, page, owners, indexed)
+                    graph_sites.cite(store, page, source, targets, checksum(targets), cited)
+                    stage.advance()
 
 
 def _citations(

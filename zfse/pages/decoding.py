@@ -6,6 +6,8 @@ from w3lib.encoding import html_to_unicode
 
 from zfse.model import Fetch
 
+_UNTYPED = ("", "unknown/unknown", "application/unknown", "*/*")
+
 
 def decoded(fetch: Fetch) -> tuple[str, bytes]:
     """The page as a browser decodes it, and the same in UTF-8 for the parser."""
@@ -15,8 +17,13 @@ def decoded(fetch: Fetch) -> tuple[str, bytes]:
     return source, fetch.body if as_it_came else source.encode()
 
 
-def is_html(content_type: str, body: bytes) -> bool:
-    kind = content_type.partition(";")[0].strip().lower()
-    if kind in ("text/html", "application/xhtml+xml"):
-        return True
-    return not kind and body[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
+def media_type(content_type: str) -> str:
+    return content_type.replace(",", ";").partition(";")[0].strip().lower()
+
+
+def is_html(content_type: str, body: bytes | None = None) -> bool:
+    """Without a body, whether it may be."""
+    kind = media_type(content_type)
+    if kind in _UNTYPED:
+        return body is None or body[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
+    return kind in ("text/html", "application/xhtml+xml")

@@ -12,9 +12,8 @@ from ahocorasick_rs import BytesAhoCorasick, Implementation
 from msgspec import Meta, Struct
 
 from zfse.config.loader import settings
-from zfse.config.steps import files_in
 from zfse.errors import ConfigError, did_you_mean
-from zfse.files import read_text
+from zfse.files import files_in, read_text
 from zfse.model import Page
 from zfse.outcomes import Outcome
 from zfse.pages.signs import SIGNS

@@ -48,6 +48,16 @@ class Database(sqlite3.Connection):
             self.rollback()
             raise
 
+    @contextmanager
+    def large_cache(self) -> Iterator[None]:
+        """For writes all over a table, which would otherwise go to disk many times in one transaction."""
+        before = self.value("PRAGMA cache_size")
+        self.execute("PRAGMA cache_size = -64000")
+        try:
+            yield
+        finally:
+            self.execute(f"PRAGMA cache_size = {before}")
+
     def value(self, sql: str, *parameters: Any) -> Any:
         """The first column of the first row, or None."""
         rows = self.execute(sql, parameters).fetchall()

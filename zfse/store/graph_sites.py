@@ -123,6 +123,10 @@ def any_citation(store: Store) -> bool:
     return bool(store.value("SELECT 1 FROM citations LIMIT 1"))
 
 
+def count_stale(store: Store) -> int:
+    return int(store.value("SELECT count(*) FROM site_nodes WHERE stale"))
+
+
 def stale_nodes(store: Store, limit: int) -> list[tuple[int, str]]:
     return store.execute("SELECT id, name FROM site_nodes WHERE stale LIMIT ?", (limit,)).fetchall()
 

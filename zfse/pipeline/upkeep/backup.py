@@ -10,9 +10,8 @@ from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from zfse.config import Paths
-from zfse.config.steps import files_in
 from zfse.errors import UsageError, ZfseError
-from zfse.files import replacing
+from zfse.files import files_in, replacing
 from zfse.pipeline.session import locked
 from zfse.pipeline.upkeep.purge import forget
 from zfse.progress import Stage, size

@@ -10,8 +10,8 @@ from typing import IO, NamedTuple
 from isal.isal_zlib import crc32
 
 from zfse.config import Config
-from zfse.config.steps import files_in
 from zfse.errors import UsageError, ZfseError
+from zfse.files import files_in
 from zfse.model import Domain
 from zfse.pipeline.session import Session
 from zfse.pipeline.zones.update import ZoneUpdate
