@@ -38,7 +38,9 @@ class Workers:
                 thread = await self._idle.get()
                 result = asyncio.wrap_future(thread.submit(job))
                 result.add_done_callback(lambda _: self._idle.put_nowait(thread))
-                await asyncio.wait([result], timeout=_TURN)
+                # Jobs that share a core get longer, or a busy spell would put every thread to work.
+                sharing = (_THREADS - self._idle.qsize()) / _CORES
+                await asyncio.wait([result], timeout=_TURN * min(max(sharing, 1), 4))
             return await asyncio.shield(result)  # A visitor who hangs up does not free the thread.
         finally:
             self._jobs -= 1
