@@ -6,8 +6,9 @@ BIN := .venv/bin
 demo: .venv/.base
 	$(BIN)/zfse demo
 
+# More workers than cores, since the slowest tests only wait.
 test: .venv/.test
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n 4
 
 lint: .venv/.test .venv/.lint
 	$(BIN)/ruff check .

@@ -1,13 +1,16 @@
 """Puts questions to the recursive resolvers, no faster than they can take them."""
 
 import asyncio
+import socket
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
+from typing import Any
 
 import dns.asyncbackend
 import dns.asyncquery
 import dns.exception
+import dns.inet
 import dns.message
 import dns.name
 from dns.rdatatype import RdataType
@@ -79,12 +82,16 @@ class Nameservers:
         """
         query = dns.message.make_query(dns.name.Name([*filter(None, name.encode().split(b".")), b""]), kind)
         answers: asyncio.Queue[dns.message.Message] = asyncio.Queue()
-        sent = []
-        try:
+        async with AsyncExitStack() as questions:
             for attempt, wait in enumerate(waits if self.servers else ()):
                 if on_silence:
                     await self.pace.turn()
-                sent.append(asyncio.create_task(_exchange(query, self.servers[attempt % len(self.servers)], answers)))
+                server = self.servers[attempt % len(self.servers)]
+                with suppress(OSError):
+                    # Opened here, since the socket of a task that is cancelled while opening it is never closed.
+                    udp = await _BACKEND.make_socket(dns.inet.af_for_address(server[0]), socket.SOCK_DGRAM)
+                    await questions.enter_async_context(udp)
+                    questions.callback(asyncio.create_task(_exchange(query, server, udp, answers)).cancel)
                 if attempt and on_silence:
                     on_silence()
                 with suppress(TimeoutError):
@@ -93,15 +100,14 @@ class Nameservers:
                     self.pace.speed_up()
                     return answer
             return None
-        finally:
-            for task in sent:
-                task.cancel()
 
 
-async def _exchange(query: dns.message.Message, server: Server, answers: asyncio.Queue[dns.message.Message]) -> None:
+async def _exchange(
+    query: dns.message.Message, server: Server, udp: Any, answers: asyncio.Queue[dns.message.Message]
+) -> None:
     # With no route to the server, or nothing readable from it, the question simply goes unanswered.
     with suppress(OSError, EOFError, dns.exception.DNSException):
         answer, _ = await dns.asyncquery.udp_with_fallback(
-            query, server[0], port=server[1], backend=_BACKEND, ignore_unexpected=True, ignore_errors=True
+            query, server[0], port=server[1], udp_sock=udp, backend=_BACKEND, ignore_unexpected=True, ignore_errors=True
         )
         answers.put_nowait(answer)
