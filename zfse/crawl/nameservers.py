@@ -20,7 +20,7 @@ from zfse.crawl.clock import Clock
 _FASTEST, _SLOWEST, _CAUTIOUS = 5_000.0, 20.0, 200.0  # questions a second
 _BURST = 0.02  # seconds' worth
 _GROWTH = 0.15  # for each answer, so the rate grows by this share each second
-_BACKEND = dns.asyncbackend.get_backend("asyncio")
+_BACKEND: Any = dns.asyncbackend.get_backend("asyncio")
 
 Server = tuple[str, int]
 
