@@ -6,7 +6,7 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, Self
 
@@ -235,10 +235,14 @@ class Workspace:
         backup(self.paths, named, Path(file))
 
     def restore(self, file: PathLike, *, overwrite: bool = False) -> None:
+        from zfse.pipeline.session import session
         from zfse.pipeline.upkeep.backup import restore
 
         self.close()
         restore(self.paths, Path(file), overwrite=overwrite)
+        if overwrite:  # A list that is newer than the backup has stayed, and its blocks must hold at once.
+            with suppress(ConfigError), session(self.config, exclusive=False) as work:
+                work.screen.follow_lists()
 
     def compact(self) -> "Compaction":
         from zfse.pipeline.upkeep.purge import compact

@@ -71,6 +71,12 @@ def test_restore_overwrites_nothing_unless_told_to(saved, tmp_path):
     assert (other.found("boats"), other.found("kites")) == ([], ["kites.test"])
 
 
+def test_block_that_is_newer_than_the_backup_holds_after_a_restore(workspace, saved):
+    workspace.block("kites.test")
+    workspace.restore(saved, overwrite=True)
+    assert (workspace.found("kites"), workspace.why("kites.test").outcome) == ([], "blocked")
+
+
 def test_backup_replaces_only_a_backup(workspace, saved):
     workspace.backup(saved)
     with pytest.raises(ZfseError, match="is not a zfse backup"):
