@@ -19,6 +19,7 @@ from zfse.crawl.visit import Visit
 from zfse.errors import ZfseError
 from zfse.pipeline.crawl.fetching import LocalFetcher
 from zfse.pipeline.filters.judge import Judge
+from zfse.pipeline.session import rare_collections
 from zfse.version import __version__
 
 log = logging.getLogger(__name__)
@@ -91,7 +92,7 @@ class _Shift(logging.Handler):
     def run(self, cargo: bytes, fingerprint: str, scratch: str) -> None:
         logging.getLogger("zfse").addHandler(self)
         try:
-            with ExitStack() as stack:
+            with ExitStack() as stack, rare_collections():
                 root = Path(stack.enter_context(TemporaryDirectory(prefix="zfse-", dir=scratch)))
                 fetcher = stack.enter_context(closing(_fetcher(cargo, fingerprint, root)))
                 self._replied = time.monotonic()

@@ -1,5 +1,6 @@
 """What the stages of one pipeline share."""
 
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -40,6 +41,7 @@ def session(config: Config, *, exclusive: bool = True) -> Iterator[Session]:
         if exclusive:
             stack.enter_context(locked(config.paths))
             stack.enter_context(publishing(config.paths))
+            stack.enter_context(rare_collections())
         store = stack.enter_context(open_store(config.paths.store))
         guard = stack.enter_context(closing(CrashGuard(config.paths.scratch / "reading" if exclusive else None)))
         yield Session(config, store, guard)
@@ -60,3 +62,14 @@ def locked(paths: Paths) -> Iterator[None]:
         lock.write(str(os.getpid()))
         lock.flush()
         yield
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """Zones and pages make millions of short-lived objects and few cycles, and looking for those is dear."""
+    before = gc.get_threshold()
+    gc.set_threshold(50_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)

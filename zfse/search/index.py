@@ -1,10 +1,9 @@
 """One indexer with its own SQLite file, and its place in the store's sequence of changes."""
 
-import fcntl
 import logging
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +11,10 @@ from zfse.config import Config, Step
 from zfse.config.registry import blame
 from zfse.config.steps import fingerprint
 from zfse.errors import ZfseError
+from zfse.files import locking
 from zfse.search import text
 from zfse.store import Database, Store, documents
+from zfse.store.upkeep import delete
 
 log = logging.getLogger(__name__)
 
@@ -161,11 +162,8 @@ class Index:
                 log.warning("The index of %s %s, and is rebuilt from the store.", self.step.type, reason)
                 delete(self.path)
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        with self.path.with_name(f".{self.step.type}.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            yield
+    def _locked(self) -> AbstractContextManager[object]:
+        return locking(self.path.with_name(f".{self.step.type}.lock"))
 
 
 def inode(path: Path) -> int | None:
@@ -174,8 +172,3 @@ def inode(path: Path) -> int | None:
         return path.stat().st_ino
     except FileNotFoundError:
         return None
-
-
-def delete(path: Path) -> None:
-    for suffix in ("-wal", "-shm", ""):
-        Path(f"{path}{suffix}").unlink(missing_ok=True)

@@ -6,8 +6,9 @@ from contextlib import ExitStack
 
 from zfse.config import Config
 from zfse.progress import Stage
-from zfse.search.index import Damaged, Index, delete
+from zfse.search.index import Damaged, Index
 from zfse.store import Store, documents
+from zfse.store.upkeep import delete
 
 _FIRST_BATCH, _LARGEST_BATCH = 32, 4_000
 _BATCH_SECONDS, _UNHURRIED_BATCH_SECONDS = 0.5, 3.0

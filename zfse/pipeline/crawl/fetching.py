@@ -1,7 +1,6 @@
 """The half of a crawl that needs no store: it fetches jobs and judges their pages."""
 
 import asyncio
-import gc
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,9 +16,6 @@ from zfse.model import Fetch
 from zfse.names import home_key, page_key
 from zfse.pipeline.filters.judge import Judge
 from zfse.reports import Job, Report
-
-# A crawl makes few reference cycles, and looking for them among thousands of waiting visits is dear.
-_GC_THRESHOLDS = 20_000, 10, 10
 
 
 class Fetcher(Protocol):
@@ -58,8 +54,6 @@ class LocalFetcher:
         self._loop = uvloop.new_event_loop()
         self._task = self._loop.create_task(self.crawler.run())
         self._task.add_done_callback(lambda _: self._loop.stop())
-        self._thresholds = gc.get_threshold()
-        gc.set_threshold(*_GC_THRESHOLDS)
 
     @property
     def room(self) -> int:
@@ -98,7 +92,6 @@ class LocalFetcher:
         return reports
 
     def close(self) -> None:
-        gc.set_threshold(*self._thresholds)
         # After Ctrl-C, tasks may have been stopped anywhere, and their complaints are of no use.
         self._loop.set_exception_handler(_ignore)
         for _ in range(50):

@@ -15,7 +15,7 @@ from zfse.files import files_in
 from zfse.model import Domain
 from zfse.pipeline.session import Session
 from zfse.pipeline.zones.update import ZoneUpdate
-from zfse.pipeline.zones.writer import rare_collections, writer
+from zfse.pipeline.zones.writer import writer
 from zfse.progress import Stage
 from zfse.store import Store, sites, zones
 from zfse.store.zones import Seen, Zone
@@ -111,7 +111,7 @@ def _read(file: ZoneFile, scratch: IO[bytes]) -> list[Listing]:
 
 def _load_file(session: Session, file: ZoneFile, loaded: set[int], confirmed: bool) -> list[str]:
     problems = []
-    with _scratch(session.config) as scratch, rare_collections():
+    with _scratch(session.config) as scratch:
         try:
             listings = _read(file, scratch)
         except ZfseError as error:

@@ -1,6 +1,5 @@
 """Writes one batch of a zone while the next is being filtered. SQLite does its work without the interpreter's lock."""
 
-import gc
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -55,14 +54,3 @@ def writer(store: Store, *, threaded: bool) -> Iterator[Writer]:
             made = Writer(store)
         yield made
         made.wait()
-
-
-@contextmanager
-def rare_collections() -> Iterator[None]:
-    """A zone makes millions of short-lived objects, and looking for cycles among them finds none."""
-    before = gc.get_threshold()
-    gc.set_threshold(100_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*before)
