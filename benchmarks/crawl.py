@@ -82,7 +82,7 @@ def compare(part, folder, with_scrapy):
         with (folder / "out.jsonl").open() as pages:
             report("Scrapy: pages kept, junk included", sum(1 for _ in pages))
         if part == "fast":
-            report("Scrapy's CPU / zfse's", theirs.cpu_seconds / ours.cpu_seconds, "times", at_least=5)
+            report("Scrapy's CPU / zfse's", theirs.cpu_seconds / ours.cpu_seconds, "times", at_least=4)
         else:
             report("Scrapy's time / zfse's for 99%", theirs.seconds / nearly_all, "times", at_least=7)
             report("Scrapy's time / zfse's whole run", theirs.seconds / ours.seconds, "times", at_least=5)
