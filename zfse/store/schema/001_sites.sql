@@ -35,7 +35,10 @@ CREATE TABLE sites (
     END),
     active INTEGER AS (NOT (marks & 1 OR lapsed) AND screened IS NULL),
     -- The filters dropped its home page, and that speaks for its other pages too, unless the user chose the site.
-    closed INTEGER AS (coalesce(verdict NOT IN ('indexed', 'noindex', 'crashed'), 0) AND NOT marks & 6)
+    -- Not written with IN, whose list SQLite would build anew for every row.
+    closed INTEGER AS (
+        coalesce(verdict != 'indexed' AND verdict != 'noindex' AND verdict != 'crashed', 0) AND NOT marks & 6
+    )
 ) WITHOUT ROWID;
 
 CREATE INDEX sites_due ON sites (due) WHERE due IS NOT NULL AND active;
