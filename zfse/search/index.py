@@ -137,7 +137,6 @@ class Index:
         self._inode = inode(self.path)
         self.db.execute("PRAGMA synchronous = NORMAL")
         self.db.execute("PRAGMA wal_autocheckpoint = 6000")
-        self.db.execute("PRAGMA secure_delete = OFF")
         self.db.execute("PRAGMA cache_size = -8000")
         return self.db
 

@@ -23,6 +23,7 @@ class Database(sqlite3.Connection):
     def __init__(self, path: Path) -> None:
         super().__init__(path, timeout=60, isolation_level=None, check_same_thread=False)
         self.path = path
+        self.execute("PRAGMA secure_delete = OFF")  # Debian's SQLite would write zeros over each freed page.
 
     def __exit__(self, *_: object) -> Any:
         self.close()
