@@ -53,6 +53,29 @@ def test_runs_add_up_and_fetch_nothing_twice(web, workspace):
     assert workspace.paths.roots.read_text() == "https://a.test/\n"
 
 
+def test_a_sites_inner_pages_share_a_connection(web, workspace):
+    web.site("a.test", linking("A", *many(4)), pages=many(4))
+    workspace.spider(["a.test"])
+    assert len({request.connection for request in web.log if request.path.startswith("/p")}) == 1
+
+
+def test_sites_at_one_address_never_share_a_connection(web, workspace):
+    names = ["a.test", "b.test", "c.test"]
+    for name in names:
+        web.site(name, linking(name, *many(4)), pages=many(4))
+    assert workspace.spider(names).outcomes == {"indexed": 15}
+    assert len({(r.host, r.connection) for r in web.log}) == len({r.connection for r in web.log})
+
+
+@pytest.mark.parametrize("pause", [0, 0.2])
+def test_a_server_that_hangs_up_between_pages_loses_none(web, workspace, pause):
+    async def answer_and_hang_up(request):
+        request.writer.write(bytes(Response(page(f"Page {request.path}"))))
+
+    web.site("a.test", linking("A", *many(4)), pages=dict.fromkeys(many(4), answer_and_hang_up))
+    assert workspace.spider(["a.test"], pause_in_seconds=pause).outcomes == {"indexed": 5}
+
+
 def test_depth_can_grow_and_a_shorter_path_opens_what_lay_beyond_it(web, workspace):
     chain(web, "a", "b", "c", "d", "e")
     workspace.spider(["a.test"], depth=1)

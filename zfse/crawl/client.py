@@ -14,6 +14,7 @@ from zfse.config import General
 from zfse.crawl import encodings
 from zfse.crawl.clock import Clock
 from zfse.crawl.connection import Connection
+from zfse.crawl.lingering import Lingering
 from zfse.crawl.response import Response
 from zfse.crawl.urls import Url
 from zfse.errors import ConfigError
@@ -49,9 +50,12 @@ def _tls_context() -> utls.SSLContext:
 class Client:
     """What all visits share."""
 
-    def __init__(self, general: General, clock: Clock, on_connect: Callable[[str, int], None]) -> None:
+    def __init__(
+        self, general: General, clock: Clock, concurrency: int, on_connect: Callable[[str, int], None]
+    ) -> None:
         self.clock, self.timeout = clock, general.request_timeout_in_seconds
         self.received = 0  # bytes
+        self.lingering = Lingering(concurrency, self.discard)
         self._patience = min(self.timeout, max(_LEAST_PATIENCE, self.timeout / 3))
         self._ports = {"http": general.http_port, "https": general.https_port}
         self._context, self._on_connect = _tls_context(), on_connect
@@ -84,6 +88,10 @@ class Client:
                 raise Unreachable(outcome, f"{url.origin} at {address}: {detail}") from None
             raise
 
+    def discard(self, connection: Connection) -> None:
+        connection.close()
+        self.received += connection.received
+
     def _explain(self, error: OSError | Rejected, address: str) -> tuple[str, str]:
         if isinstance(error, Rejected):
             return error.outcome, error.detail
@@ -100,18 +108,20 @@ class Line:
 
     def __init__(self, client: Client, address: str) -> None:
         self._client, self.address = client, address
-        self._idle: dict[str, Connection] = {}  # by origin
+        self._idle = client.lingering.take(address)  # by origin
 
     def close(self, keep: int = 0) -> None:
         while len(self._idle) > keep:
-            self._discard(self._idle.pop(next(iter(self._idle))))
+            self._client.discard(self._idle.pop(next(iter(self._idle))))
 
-    def _discard(self, connection: Connection) -> None:
-        connection.close()
-        self._client.received += connection.received
+    def linger(self) -> None:
+        """Leave the last connection open for the next visit to this address."""
+        if self._idle:
+            self._client.lingering.keep(self.address, *self._idle.popitem())
 
     async def open(self, url: Url) -> Url:
         """The URL with a scheme that works. Both are tried side by side, so that a silent host costs one wait."""
+        self.close()
         other = url._replace(scheme="http" if url.scheme == "https" else "https")
         spare: asyncio.Task[Connection] | None = None
 
@@ -135,7 +145,7 @@ class Line:
         finally:
             head_start.cancel()
             if spare and not spare.cancel() and not spare.cancelled() and not spare.exception():
-                self._discard(spare.result())
+                self._client.discard(spare.result())
 
     async def get(
         self, url: Url, headers: Mapping[str, str], limit: int, wanted: Callable[[Response], bool]
@@ -172,7 +182,7 @@ class Line:
         finally:
             response.timed_out = connection.busy
             if connection.closed or connection.busy:
-                self._discard(connection)
+                self._client.discard(connection)
             else:
                 self._idle[url.origin] = connection
         if not response.status:

@@ -60,7 +60,7 @@ class Crawler:
         self._clock, rules = Clock(), AddressRules(general.networks(), parked)
         nameservers = Nameservers(general.resolvers() or system_servers(), self._clock)
         self.health = Health(nameservers, self._clock)
-        self.client = Client(general, self._clock, self.health.connected)
+        self.client = Client(general, self._clock, self._concurrency, self.health.connected)
         self._resolver, self._visitor = Resolver(nameservers, self.health, rules), Visitor(general, rules, tell)
         self._scheduler = Scheduler[Visit](self._concurrency, general.connections_per_address, folder)
         self._unlocated: deque[Visit] = deque()
@@ -92,7 +92,7 @@ class Crawler:
     async def run(self) -> None:
         """Work until cancelled. Raises if there is no network to begin with."""
         try:
-            with closing(self._scheduler):
+            with closing(self._scheduler), closing(self.client.lingering):
                 async with self._tasks:
                     self._spawn(self._clock.run())
                     while True:
@@ -178,6 +178,8 @@ class Crawler:
             try:
                 with closing(Line(self.client, address)) as line:
                     result = await self._steps(visit, line)
+                    if visit.job.url:  # An inner page is seldom the last.
+                        line.linger()
                 doubtful = isinstance(result, Fetch) and visit.cut_short
             except Rejected as rejection:
                 doubtful = rejection.outcome in _MAYBE_OURS or rejection.outcome == Outcome.ROBOTS_UNAVAILABLE

@@ -8,7 +8,7 @@ from zfse.crawl.client import CONNECTIONS_PER_VISIT
 
 log = logging.getLogger(__name__)
 
-_FILES_PER_SLOT = CONNECTIONS_PER_VISIT + 3  # and a DNS question, which may be sent three times
+_FILES_PER_SLOT = CONNECTIONS_PER_VISIT + 4  # and one that lingers, and a DNS question, which may be sent three times
 _OTHER_FILES = 64
 
 
