@@ -89,8 +89,8 @@ def killed(workspace, truth):
 def cpu(workspace, truth):
     """The coordinator is this process, with clocks read around its indexing and at each batch that it stores."""
     from zfse import Workspace
-    from zfse.pipeline.crawl import crawling
-    from zfse.pipeline.crawl.recorder import Recorder
+    from zfse.crawl import stage as crawling
+    from zfse.crawl.recorder import Recorder
     from zfse.search.indexes import Indexes
 
     indexing, readings, done = 0.0, [], 0

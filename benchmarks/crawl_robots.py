@@ -12,7 +12,7 @@ from pathlib import Path
 
 from measure import report
 
-from zfse.crawl import robots
+from zfse.crawl.net import robots
 
 
 def main(folder):

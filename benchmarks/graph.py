@@ -127,8 +127,8 @@ def published(graphs):
 
 
 def imported(folder, graph, urls):
+    from zfse.archives.warc import write_warc
     from zfse.model import Fetch
-    from zfse.pages.warc import write_warc
 
     links = defaultdict(str)
     for source, target in graph.edges:

@@ -20,9 +20,9 @@ from pathlib import Path
 from measure import report
 
 from zfse import Workspace
+from zfse.archives.warc import write_warc
 from zfse.model import Fetch
 from zfse.names import host_of, without_www
-from zfse.pages.warc import write_warc
 
 JUNK = {"parked", "default_page", "placeholder", "error_page"}
 COMMERCIAL = {"corporate", "shop", "news"}

@@ -20,8 +20,8 @@ from measure import ZFSE, measure, new_workspace, report
 from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
+from zfse.archives.warc import write_warc
 from zfse.model import Fetch
-from zfse.pages.warc import write_warc
 
 READ_LIMIT = 256 << 10
 

@@ -21,9 +21,9 @@ from pathlib import Path
 from measure import new_workspace, report
 
 from zfse import Workspace
+from zfse.archives.warc import write_warc
 from zfse.model import Fetch
 from zfse.names import host_of, page_key
-from zfse.pages.warc import write_warc
 
 TARGETS = {"homepages-tagged": (0.44, 0.48), "homepages-awesome": (0.24, 0.28), "scifact": (0.68, 0.71)}
 SEMANTIC = '\n[[Indexer]]\ntype = "builtin.semantic_indexer"\n'

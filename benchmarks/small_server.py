@@ -26,11 +26,11 @@ from search_workspace import made_up
 from web import Server
 
 from zfse import Domain, Outcome, Workspace
+from zfse.archives.warc import write_warc
+from zfse.crawl.recorder import Recorder
 from zfse.model import Fetch
-from zfse.pages.warc import write_warc
-from zfse.pipeline.crawl.recorder import Recorder
-from zfse.pipeline.session import session
 from zfse.reports import Failure, Job, Report
+from zfse.session import session
 
 LIVE, DEAD, CRAWLED, LINKS = 145_000, 345_000, 10_000, 20
 

@@ -159,13 +159,14 @@ def fill(args):
 
 def pick(args):
     from zfse import Workspace
-    from zfse.graph.frontier import Frontier
-    from zfse.pipeline.crawl.spider_source import SpiderSource, SpiderStage
-    from zfse.pipeline.session import session
+    from zfse.session import session
+    from zfse.spider.frontier import Frontier
+    from zfse.spider.settings import Spider
+    from zfse.spider.source import SpiderSource, SpiderStage
 
     with session(config := Workspace().config) as work:
-        links = Frontier(work.store, config.spider, depth=10, recrawl_after=86_400)
-        source = SpiderSource(work, config.spider, links, SpiderStage("", 10**9), stay=False, on_page=None)
+        links = Frontier(work.store, config.table(Spider), depth=10, recrawl_after=86_400)
+        source = SpiderSource(work, config.table(Spider), links, SpiderStage("", 10**9), stay=False, on_page=None)
         source.take(10)
         began = time.process_time()
         count = sum(len(source.take(100)) for _ in range(30))

@@ -128,10 +128,10 @@ def crawl(folder, sites):
     """The crawl stage alone: a whole run would first filter the made-up pages, which have no bodies."""
     sys.path.append(str(Path(__file__).parent.parent))
     from tests.support.web import Web, page
-    from zfse.pipeline.crawl.crawling import crawl
-    from zfse.pipeline.session import session
-    from zfse.pipeline.zones.loading import load_zones
+    from zfse.crawl.stage import crawl
     from zfse.search.indexes import Indexes
+    from zfse.session import session
+    from zfse.zones.loading import load_zones
 
     chance, words = random.Random(1), vocabulary()[:20_000]
     names = [f"fresh{number}.test" for number in range(sites)]

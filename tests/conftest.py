@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from tests.support.reading import read  # noqa: F401
 from tests.support.workspace import Sandbox
 
 

@@ -9,11 +9,15 @@ import zfse
 PACKAGE = Path(zfse.__file__).parent
 LAYERS = [
     {"config"},
-    {"store", "zones", "pages", "starter"},
-    {"crawl", "search", "graph"},
-    {"builtin"},
+    {"store", "pages", "starter", "lists"},
+    {"filters"},
+    {"search"},
+    {"graph", "builtin", "activity"},
+    {"session"},
+    {"zones", "crawl"},
+    {"spider", "archives", "cluster"},
+    {"upkeep"},
     {"pipeline"},
-    {"cluster"},
     {"workspace"},
     {"demo", "web"},
     {"cli"},
@@ -53,4 +57,6 @@ def test_only_the_store_and_the_indexers_hold_sql():
 
 
 def test_the_crawler_runs_without_a_store():
-    assert [path for path, source in SOURCES if part(path) == "crawl" and "store" in imported_parts(source)] == []
+    assert [
+        path for path, source in SOURCES if path.is_relative_to("crawl/net") and "store" in imported_parts(source)
+    ] == []

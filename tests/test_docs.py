@@ -7,7 +7,7 @@ import pytest
 from zfse import Outcome, Workspace
 from zfse.cli.main import zfse
 from zfse.config import General
-from zfse.config.spider import Spider
+from zfse.spider.settings import Spider
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

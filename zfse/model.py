@@ -57,6 +57,9 @@ class Facts(Struct, kw_only=True, omit_defaults=True):
     scripts: int = 0  # external ones
     stylesheets: int = 0
     nosnippet: bool = False
+    max_snippet: int = 0  # characters; 0 for no limit
+    unquotable: tuple[str, ...] = ()  # passages of the text that no snippet may show
+    unavailable_after: int = 0  # when it must leave the results; 0 for never
     canonical: str = ""  # its rel=canonical, if that is on the same site
     linked_sites: tuple[str, ...] = ()  # other sites, without nofollow links
     fields: dict[str, Any] = {}
@@ -71,6 +74,7 @@ class Page(Facts, kw_only=True, dict=True):
     headers: dict[str, str]  # names in lower case; repeated values joined by ", "
     source: str
     text: str
+    content: str  # the main content alone
     links: list[Link]
     noindex: bool = False
     clues: dict[str, str] = {}  # what rule files look at, by place
@@ -104,6 +108,11 @@ class Document(Facts, kw_only=True, dict=True):
         from zstandard import decompress
 
         return decompress(self.packed_text).decode() if self.packed_text else ""
+
+    @property
+    def content(self) -> str:
+        """The main content, with which `text` begins."""
+        return self.text
 
     def as_json(self) -> dict[str, Any]:
         """The flat object of `export`, which search results extend."""

@@ -37,6 +37,7 @@ class Outcome(StrEnum):
     ROBOTS_DENIED = "robots_denied", "robots.txt forbids the page"
     ROBOTS_UNAVAILABLE = "robots_unavailable", "robots.txt could not be read"
     RATE_LIMITED = "rate_limited", "the server asked us to come back later"
+    BOT_CHECK = "bot_check", "a bot check stood in the way"
     SERVER_ERROR = "server_error", "HTTP status 5xx"
     HTTP_ERROR = "http_error", "HTTP status 4xx, or another without a page"
     REDIRECTED = "redirected", "redirects to another site"
@@ -69,6 +70,7 @@ TRANSIENT = frozenset(
         Outcome.BAD_RESPONSE,
         Outcome.ROBOTS_UNAVAILABLE,
         Outcome.RATE_LIMITED,
+        Outcome.BOT_CHECK,
         Outcome.SERVER_ERROR,
     }
 )

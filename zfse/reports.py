@@ -1,15 +1,23 @@
 """The messages between the store and the crawl. All are picklable, so they can cross machines."""
 
+from enum import Enum
+
 from msgspec import Struct
 
 from zfse.model import Domain
+
+
+class JobKind(Enum):
+    HOME = "home"  # a site's home page, wherever it turns out to be
+    PAGE = "page"
 
 
 class Job(Struct, gc=False):
     """One page to fetch."""
 
     domain: Domain
-    url: str = ""  # empty for the home page, wherever it turns out to be
+    kind: JobKind = JobKind.HOME
+    url: str = ""  # a home page has none
     etag: str = ""  # of the stored copy, for a conditional request
     last_modified: str = ""
     stored_url: str = ""  # where that copy came from, if not from `url`
@@ -21,10 +29,13 @@ class Failure(Struct, gc=False):
     outcome: str
     detail: str = ""  # for `redirected`, the target's URL
     retry_after: float = 0.0  # seconds that the server asked us to stay away
+    postponed: bool = False  # the site was not tried, so this says nothing about it
 
 
 class Unchanged(Struct, gc=False):
     """The server says that the stored copy is still current."""
+
+    headers: list[tuple[str, str]] = []  # as they are now
 
 
 class Verdict(Struct, gc=False):
@@ -65,3 +76,4 @@ class Report(Struct, gc=False):
     job: Job
     result: Capture | Failure | Unchanged
     crawl_delay: float = 0.0  # seconds that the site's robots.txt asks for between pages
+    address: str = ""  # the last one that the visit went to

@@ -13,21 +13,22 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Literal, Self
 from zfse.config import Config, Paths, load
 from zfse.config.paths import PathLike
 from zfse.errors import ConfigError, UsageError, ZfseError
+from zfse.spider.settings import Spider
 from zfse.store import Store, fates, open_store
 from zfse.store.fates import Fate, Status
 
 if TYPE_CHECKING:
     from zfse.config.catalogue import HandlerHelp
-    from zfse.graph.api import SpiderSummary
-    from zfse.pipeline.dry_run import Change
-    from zfse.pipeline.graph.queries import Graph
-    from zfse.pipeline.run import RunSummary
-    from zfse.pipeline.upkeep.export import Format
-    from zfse.pipeline.upkeep.purge import Compaction
-    from zfse.pipeline.zones.admin import Overview
+    from zfse.graph.queries import Graph
+    from zfse.pipeline import RunSummary
     from zfse.search.api import Results
     from zfse.search.engine import Engine
+    from zfse.spider.api import SpiderSummary
     from zfse.starter import Preset
+    from zfse.upkeep.dry_run import Change
+    from zfse.upkeep.export import Format
+    from zfse.upkeep.purge import Compaction
+    from zfse.zones.admin import Overview
 
 log = logging.getLogger(__name__)
 
@@ -65,8 +66,14 @@ class Workspace:
         variables = [(name, os.environ[name]) for name in os.environ if name.startswith("ZFSE_")]
         sources = [(file, file.read_bytes()) for file in files if file.is_file()], variables, dict(self.overrides)
         if not self._loaded or self._loaded[0] != sources:
-            self._loaded = sources, load(self.paths, overrides=self.overrides)
+            self._loaded = sources, self.read_config()
         return self._loaded[1]
+
+    def read_config(self, text: str | None = None) -> Config:
+        """The checked configuration as it is on disk, or as it would be with `text` as config.toml."""
+        config = load(self.paths, text, self.overrides)
+        config.table(Spider)
+        return config
 
     def store(self) -> Store:
         """A connection of its own to the store, for a `with` block."""
@@ -87,8 +94,8 @@ class Workspace:
         scheduler: str | None = None,
     ) -> "RunSummary":
         """Do whatever work is outstanding. `confirmed` accepts a zone file that is much smaller than the last."""
-        from zfse.pipeline.run import run
-        from zfse.pipeline.session import session
+        from zfse.pipeline import run
+        from zfse.session import session
 
         config, cluster = self.config, None
         if workers or scheduler:
@@ -102,15 +109,15 @@ class Workspace:
 
     def dry_run(self) -> "list[Change]":
         """What the present filters would change."""
-        from zfse.pipeline.dry_run import dry_run
+        from zfse.upkeep.dry_run import dry_run
 
         return dry_run(self.config)
 
     def spider(self, roots: Iterable[str] = (), *, from_query: str | None = None, **options: Any) -> "SpiderSummary":
         """Follow links. The options are `pages`, `depth`, `stay`, `parse`, `on_page` and the keys of [Spider]."""
-        from zfse.pipeline.crawl.spider import spider
-        from zfse.pipeline.run import follow_config, update_indexes
-        from zfse.pipeline.session import session
+        from zfse.pipeline import follow_config, update_indexes
+        from zfse.session import session
+        from zfse.spider.stage import spider
 
         starts = [roots] if isinstance(roots, str) else list(roots)
         if from_query is not None:
@@ -125,9 +132,9 @@ class Workspace:
 
     def import_warc(self, *files: PathLike) -> int:
         """Take pages from web archives in place of a crawl. Gives their number."""
-        from zfse.pipeline.crawl.importing import import_archives
-        from zfse.pipeline.run import follow_config, update_indexes
-        from zfse.pipeline.session import session
+        from zfse.archives.importing import import_archives
+        from zfse.pipeline import follow_config, update_indexes
+        from zfse.session import session
 
         with session(self.config) as work:
             follow_config(work)
@@ -169,7 +176,7 @@ class Workspace:
 
     def why(self, domain: str, *, live: bool = False, on_step: Callable[[str], None] = lambda step: None) -> Fate:
         """One site's fate. With `live` it is crawled again first, and `on_step` hears of each step."""
-        from zfse.pipeline.upkeep.one_site import fate_of, revisit
+        from zfse.upkeep.one_site import fate_of, revisit
 
         if live:
             revisit(self.config, domain, on_step)
@@ -178,7 +185,7 @@ class Workspace:
 
     def export(self, outcome: str | None = None) -> Iterator[dict[str, Any]]:
         """Every indexed page, or else every site with the given outcome."""
-        from zfse.pipeline.upkeep.export import records
+        from zfse.upkeep.export import records
 
         with self.store() as store:
             yield from records(store, outcome)
@@ -186,13 +193,13 @@ class Workspace:
     def export_to(
         self, out: BinaryIO, format: "Format" = "jsonl", outcome: str | None = None, *, compress: bool = False
     ) -> None:
-        from zfse.pipeline.upkeep.export import write
+        from zfse.upkeep.export import write
 
         with self.store() as store:
             write(store, out, format, outcome, compress=compress)
 
     def zones(self) -> "list[Overview]":
-        from zfse.pipeline.zones.admin import overviews
+        from zfse.zones.admin import overviews
 
         with self.store() as store:
             return list(overviews(store))
@@ -204,7 +211,7 @@ class Workspace:
 
     @property
     def graph(self) -> "Graph":
-        from zfse.pipeline.graph.queries import Graph
+        from zfse.graph.queries import Graph
 
         return Graph(self.config)
 
@@ -212,18 +219,18 @@ class Workspace:
 
     def block(self, domain: str) -> str:
         """Take a site out of results and crawls. Gives the site's name."""
-        from zfse.pipeline.upkeep.one_site import block
+        from zfse.upkeep.one_site import block
 
         return block(self.config, domain)
 
     def unblock(self, domain: str) -> str:
         """Undo `block`, and override the filters if they drop the site. Gives the site's name."""
-        from zfse.pipeline.upkeep.one_site import unblock
+        from zfse.upkeep.one_site import unblock
 
         return unblock(self.config, domain)
 
     def backup(self, file: PathLike) -> None:
-        from zfse.pipeline.upkeep.backup import backup
+        from zfse.upkeep.backup import backup
 
         try:
             named = [path for step in self.config.steps for path in step.files()]
@@ -235,8 +242,8 @@ class Workspace:
         backup(self.paths, named, Path(file))
 
     def restore(self, file: PathLike, *, overwrite: bool = False) -> None:
-        from zfse.pipeline.session import session
-        from zfse.pipeline.upkeep.backup import restore
+        from zfse.session import session
+        from zfse.upkeep.backup import restore
 
         self.close()
         restore(self.paths, Path(file), overwrite=overwrite)
@@ -245,13 +252,13 @@ class Workspace:
                 work.screen.follow_lists()
 
     def compact(self) -> "Compaction":
-        from zfse.pipeline.upkeep.purge import compact
+        from zfse.upkeep.purge import compact
 
         return compact(self.config.paths)
 
     def purge(self) -> None:
         """Forget every crawl. What the user wrote stays."""
-        from zfse.pipeline.upkeep.purge import purge
+        from zfse.upkeep.purge import purge
 
         self.close()
         purge(self.config.paths)

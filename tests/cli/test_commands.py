@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from tests.support.workspace import cli, page
-from zfse.pipeline.session import locked
+from zfse.session import locked
 
 
 def test_a_newcomer_turns_a_zone_file_into_results(web, tmp_path, monkeypatch):

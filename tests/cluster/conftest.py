@@ -5,7 +5,7 @@ from tests.cluster.support import Cluster
 
 @pytest.fixture(autouse=True)
 def short_lease(monkeypatch):
-    monkeypatch.setattr("zfse.cluster.links.LEASE", 1.5)
+    monkeypatch.setattr("zfse.cluster.channel.LEASE", 1.5)
 
 
 @pytest.fixture

@@ -171,7 +171,7 @@ def test_what_stops_a_workers_crawl_reaches_the_user(web, workspace, cluster):
 
 
 def test_files_past_the_limit_are_refused(workspace, monkeypatch):
-    monkeypatch.setattr("zfse.cluster.cargo.MOST_BYTES", 1000)
+    monkeypatch.setattr("zfse.cluster.bundle.MOST_BYTES", 1000)
     (workspace.paths.plugins / "model.bin").write_bytes(bytes(1001))
     workspace.zone("good.test")
     with pytest.raises(ConfigError, match=r"largest is .*model\.bin"):

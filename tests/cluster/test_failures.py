@@ -112,7 +112,7 @@ def alive(process):
 
 
 def test_scheduler_that_goes_away_ends_the_run(workspace, cluster, gate, monkeypatch):
-    monkeypatch.setattr("zfse.cluster.links._SILENCE", 1)
+    monkeypatch.setattr("zfse.cluster.channel._SILENCE", 1)
     cluster.scale(1)
     run = in_background(workspace.run, scheduler=cluster.address)
     until(lambda: gate.waiting)
@@ -123,7 +123,7 @@ def test_scheduler_that_goes_away_ends_the_run(workspace, cluster, gate, monkeyp
 
 
 def test_scheduler_that_does_not_answer_is_named(workspace, monkeypatch):
-    monkeypatch.setattr("zfse.cluster.links._CONNECT_TIME", 0.3)
+    monkeypatch.setattr("zfse.cluster.channel._CONNECT_TIME", 0.3)
     workspace.zone("good.test")
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -133,7 +133,7 @@ def test_scheduler_that_does_not_answer_is_named(workspace, monkeypatch):
 
 
 def test_crawl_waits_for_its_first_worker_and_says_so(workspace, cluster, gate, monkeypatch, caplog):
-    monkeypatch.setattr("zfse.cluster.links._PATIENCE", 0)
+    monkeypatch.setattr("zfse.cluster.channel._PATIENCE", 0)
     gate.open = True
     run = in_background(workspace.run, scheduler=cluster.address)
     until(lambda: f"dask worker {cluster.address}" in caplog.text)

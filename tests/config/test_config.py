@@ -2,6 +2,7 @@ import pytest
 
 from zfse import ConfigError, UsageError, Workspace
 from zfse.config import General
+from zfse.spider.settings import Spider
 
 ORIGINAL_STYLE = """
 [General]
@@ -60,7 +61,7 @@ def types(steps):
 def test_empty_config_means_the_same_as_the_one_that_init_writes(workspace, tmp_path):
     empty, written = loaded(workspace, ""), Workspace.init(tmp_path / "new").config
     assert empty.general == written.general == General()
-    assert empty.spider == written.spider
+    assert empty.table(Spider) == written.table(Spider)
     for stage in ("indexers", "rankers"):
         assert [(s.type, s.weight) for s in getattr(empty, stage)] == [
             (s.type, s.weight) for s in getattr(written, stage)

@@ -7,8 +7,8 @@ import dns.message
 import uvloop
 from dns.rdatatype import RdataType
 
-from zfse.crawl.clock import Clock
-from zfse.crawl.nameservers import Nameservers
+from zfse.crawl.net.clock import Clock
+from zfse.crawl.net.nameservers import Nameservers
 
 
 class SlowResolver(asyncio.DatagramProtocol):

@@ -11,7 +11,7 @@ import pytest
 from tests.support.web import page
 from tests.support.workspace import cli
 from zfse import ZfseError
-from zfse.pipeline.crawl import crawling
+from zfse.crawl import stage as crawling
 
 
 def many_sites(web, workspace, count, **options):

@@ -11,14 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from zfse import ConfigError, Domain, Rejected
-from zfse.crawl import robots
-from zfse.crawl.addresses import AddressRules, literal, read_parked
-from zfse.crawl.encodings import decoded
-from zfse.crawl.response import Response
-from zfse.crawl.scheduler import Scheduler
-from zfse.crawl.urls import Url
-from zfse.crawl.visit import begin
-from zfse.reports import Job
+from zfse.crawl.net import robots
+from zfse.crawl.net.addresses import AddressRules, literal, read_parked
+from zfse.crawl.net.encodings import decoded
+from zfse.crawl.net.response import Response
+from zfse.crawl.net.scheduler import Scheduler
+from zfse.crawl.net.urls import Url
+from zfse.crawl.net.visit import begin
+from zfse.reports import Job, JobKind
 
 quick = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 
@@ -142,7 +142,7 @@ def test_a_response_is_read_however_it_is_split_and_whatever_its_headers(lines, 
 
 
 def test_a_visit_can_travel():
-    visit = begin(Job(Domain("a.test"), "https://a.test/page"), "https")
+    visit = begin(Job(Domain("a.test"), JobKind.PAGE, "https://a.test/page"), "https")
     visit.rules[visit.url.origin] = robots.parse(b"User-agent: *\nDisallow: /page\nCrawl-delay: 3")
     copy = pickle.loads(pickle.dumps(visit))
     assert (copy.target, copy.crawl_delay, copy.rules["https://a.test"].allows("/page")) == (visit.url, 3, False)

@@ -9,12 +9,12 @@ import time
 from pathlib import Path
 
 from zfse import Workspace
+from zfse.crawl.recorder import Recorder
 from zfse.model import Fetch
 from zfse.names import home_key, host_of, page_key
-from zfse.pipeline.crawl.recorder import Recorder
-from zfse.pipeline.run import update_indexes
-from zfse.pipeline.session import session
-from zfse.reports import Job, Report
+from zfse.pipeline import update_indexes
+from zfse.reports import Job, JobKind, Report
+from zfse.session import session
 from zfse.store import sites
 
 ZFSE = [sys.executable, "-m", "zfse"]
@@ -72,7 +72,10 @@ class Sandbox(Workspace):
                     home = page_key(url) == home_key(site)
                     fetch = Fetch(url, 200, headers, html.encode(), time.time())
                     reports.append(
-                        Report(Job(domain, "" if home else url), work.judge.capture(domain, fetch, home=home))
+                        Report(
+                            Job(domain) if home else Job(domain, JobKind.PAGE, url),
+                            work.judge.capture(domain, fetch, home=home),
+                        )
                     )
             Recorder(work).record(reports, last=True)
             update_indexes(work)

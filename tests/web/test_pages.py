@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.web.sample import GARDENS, ROOTS
-from zfse.pipeline import activity
+from zfse import activity
 from zfse.progress import Stage
 from zfse.store import browse
 from zfse.web.routes import ROUTES

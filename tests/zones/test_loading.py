@@ -8,7 +8,7 @@ import threading
 
 import pytest
 
-from zfse.pipeline.session import session
+from zfse.session import session
 
 NAMES = [f"d{n:02}.test" for n in range(20)]
 PAGE = "<title>Dragons</title><p>A long tale of dragons, and of the people who keep them in the hills above the town."

@@ -1,7 +1,7 @@
 import pytest
 
 from zfse import ConfigError
-from zfse.pipeline.session import session
+from zfse.session import session
 
 
 def kept(workspace, handler, options, names):

@@ -17,7 +17,7 @@ class JunkFilter:
     """
 
     def __init__(self, *, keep: tuple[str, ...] = (), rules: Path = Path("rules")) -> None:
-        from zfse.pages.rules import Rules
+        from zfse.filters.rules import Rules
 
         self._rules = Rules(rules, "junk")
         self._keep = _known(keep, self._rules.names, "builtin.junk_filter", "kind of junk")
@@ -39,7 +39,7 @@ class TraitFilter:
     def __init__(
         self, *, drop: tuple[str, ...] = (), generators: tuple[str, ...] = (), rules: Path = Path("rules")
     ) -> None:
-        from zfse.pages.rules import Rules
+        from zfse.filters.rules import Rules
 
         self._rules = Rules(rules, "trait")
         self._drop = _known(drop, self._rules.names, "builtin.trait_filter", "trait")
@@ -92,7 +92,7 @@ class KeywordFilter:
     """Keep pages whose title, description or text holds one of the words or phrases in `keep`, and none in `drop`."""
 
     def __init__(self, *, keep: tuple[str, ...] = (), drop: tuple[str, ...] = ()) -> None:
-        from zfse.pages.keywords import Keywords
+        from zfse.keywords import Keywords
 
         self._keep, self._drop = Keywords(keep), Keywords(drop)
 

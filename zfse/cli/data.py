@@ -9,8 +9,8 @@ from zfse.cli.common import command, counted, output_file, say
 from zfse.cli.sites import funnel
 from zfse.errors import UsageError
 from zfse.files import replacing
-from zfse.pipeline.upkeep.export import Format
 from zfse.progress import size
+from zfse.upkeep.export import Format
 from zfse.workspace import Workspace
 
 _EXISTING = click.Path(exists=True, dir_okay=False, path_type=Path)

@@ -4,10 +4,10 @@ import time
 
 import click
 
+from zfse import activity
 from zfse.cli.common import command, counted, json_option, plain, print_json, say
 from zfse.names import unicode_name
 from zfse.outcomes import Outcome, meaning
-from zfse.pipeline import activity
 from zfse.progress import duration
 from zfse.store import fates, schedule
 from zfse.store.fates import Fate, Status

@@ -7,9 +7,9 @@ import click
 
 from zfse.cli.common import command, counted, output_file, plain, say
 from zfse.files import json_line
-from zfse.graph.api import SpiderSummary
 from zfse.model import Document
 from zfse.outcomes import Outcome
+from zfse.spider.api import SpiderSummary
 from zfse.workspace import Workspace
 
 _COUNT = click.IntRange(min=0)

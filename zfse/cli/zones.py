@@ -117,7 +117,7 @@ def list_zones(workspace: Workspace, as_json: bool) -> None:
 @json_option
 def diff(workspace: Workspace, names: tuple[str, ...], as_json: bool) -> None:
     """List the names that each zone's latest loaded version added (+) and dropped (-)."""
-    from zfse.pipeline.zones.admin import differences, named, present
+    from zfse.zones.admin import differences, named, present
 
     with workspace.store() as store:
         if not (chosen := [named(store, name) for name in names] or present(store)):
@@ -139,8 +139,8 @@ def diff(workspace: Workspace, names: tuple[str, ...], as_json: bool) -> None:
 @click.argument("names", metavar="ZONE...", nargs=-1, required=True)
 def remove(workspace: Workspace, names: tuple[str, ...]) -> None:
     """Retire zones: their names leave the results and the crawl, and their pages are kept."""
-    from zfse.pipeline.session import session
-    from zfse.pipeline.zones import admin
+    from zfse.session import session
+    from zfse.zones import admin
 
     with session(workspace.config) as work:
         for zone in {zone.id: zone for zone in (admin.named(work.store, name) for name in names)}.values():

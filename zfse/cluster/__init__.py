@@ -11,7 +11,7 @@ from zfse.errors import UsageError
 from zfse.files import read_text
 
 if TYPE_CHECKING:
-    from zfse.pipeline.crawl.fetching import Fetcher
+    from zfse.crawl.fetcher import Fetcher
 
 
 def cluster_fetcher(config: Config, *, workers: int | None, scheduler: str | None) -> "Callable[[], Fetcher]":

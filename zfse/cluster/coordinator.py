@@ -8,14 +8,14 @@ from contextlib import ExitStack, closing, suppress
 from queue import Empty
 from typing import TYPE_CHECKING
 
-from zfse.cluster.cargo import pack
+from zfse.cluster.bundle import pack
 from zfse.cluster.dispatch import Dispatcher
 from zfse.cluster.messages import Order
 from zfse.config import Config
 from zfse.reports import Job, Report
 
 if TYPE_CHECKING:
-    from zfse.cluster.links import Event, Link, Links
+    from zfse.cluster.channel import Channel, Event, Link
 
 
 class ClusterFetcher:
@@ -25,7 +25,7 @@ class ClusterFetcher:
         self._config, self._settings, self._cluster = config, settings, cluster
         self._started = ExitStack()
         self._dispatcher: Dispatcher[Link] = Dispatcher(config.general, config.paths.cache)
-        self._links: Links | None = None
+        self._links: Channel | None = None
         self._blocked: frozenset[str] = frozenset()
 
     @property
@@ -59,21 +59,21 @@ class ClusterFetcher:
         self._dispatcher.close()
         self._started.close()
 
-    def _start(self) -> "Links":
+    def _start(self) -> "Channel":
         from zfse.cluster.local import LocalCluster
 
         config, cluster = self._config, self._cluster
-        cargo = pickle.dumps(pack(config, self._settings))
+        bundle = pickle.dumps(pack(config, self._settings))
         if isinstance(cluster, int):
             local = self._started.enter_context(closing(LocalCluster(cluster, config.paths.scratch)))
         # Imported while the cluster starts, and not at all by a run with nothing due.
-        from zfse.cluster.links import Links
-        from zfse.pipeline.filters.judge import Judge
+        from zfse.cluster.channel import Channel
+        from zfse.filters.judge import Judge
 
         fingerprint = Judge(config).fingerprint
         workspace = f"{socket.gethostname()} {config.paths.cache} {config.paths.cache.stat().st_ino}"
         address = cluster if isinstance(cluster, str) else local.address()
-        return self._started.enter_context(closing(Links(address, workspace, cargo, fingerprint)))
+        return self._started.enter_context(closing(Channel(address, workspace, bundle, fingerprint)))
 
     def _handle(self, event: "Event | Exception") -> None:
         if isinstance(event, Exception):

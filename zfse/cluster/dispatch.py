@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from zfse.cluster.messages import Batch, Key, Order, key
 from zfse.config import General
-from zfse.crawl.scheduler import Scheduler, look_ahead
+from zfse.crawl.net.scheduler import Scheduler, look_ahead
 from zfse.outcomes import Outcome
 from zfse.reports import Failure, Job, Report
 
@@ -29,7 +29,7 @@ class _Ticket(Struct, gc=False):
     deaths: int = 0
 
 
-class _Desk:
+class _WorkerQueue:
     """One worker's share."""
 
     def __init__(self) -> None:
@@ -39,7 +39,7 @@ class _Desk:
 
 
 class _Lease(Struct, gc=False):
-    desk: _Desk
+    queue: _WorkerQueue
     visits: int = 0  # it ends with the last
 
 
@@ -50,7 +50,7 @@ class Dispatcher(Generic[W]):
         self._weights = [1, *(self._capacity // company for company in _COMPANY)]
         self._unlocated: deque[_Ticket] = deque()
         self._located = Scheduler[_Ticket](_UNLIMITED, general.connections_per_address * _WINDOW, folder)
-        self._desks: dict[W, _Desk] = {}
+        self._queues: dict[W, _WorkerQueue] = {}
         self._leases: dict[str, _Lease] = {}
         self._reports: list[Report] = []
 
@@ -59,13 +59,13 @@ class Dispatcher(Generic[W]):
 
     @property
     def workers(self) -> list[W]:
-        return list(self._desks)
+        return list(self._queues)
 
     @property
     def room(self) -> int:
         """The queue of a crowded address does not count, or it would keep other addresses waiting."""
-        held = len(self._unlocated) + sum(len(desk.waiting) + len(desk.sent) for desk in self._desks.values())
-        return max(self._capacity * max(len(self._desks), 1) - held, 0)
+        held = len(self._unlocated) + sum(len(queue.waiting) + len(queue.sent) for queue in self._queues.values())
+        return max(self._capacity * max(len(self._queues), 1) - held, 0)
 
     def submit(self, jobs: Sequence[Job]) -> None:
         self.open += len(jobs)
@@ -76,14 +76,14 @@ class Dispatcher(Generic[W]):
         return reports
 
     def join(self, worker: W) -> None:
-        self._desks[worker] = _Desk()
+        self._queues[worker] = _WorkerQueue()
 
     def leave(self, worker: W, *, died: bool) -> None:
         """Call it only when the worker can have no connection left, since its addresses go to others."""
-        desk = self._desks.pop(worker)
-        for ticket in desk.sent.values():
+        queue = self._queues.pop(worker)
+        for ticket in queue.sent.values():
             ticket.deaths += died and bool(ticket.address)
-        for ticket in [*desk.sent.values(), *desk.waiting]:
+        for ticket in [*queue.sent.values(), *queue.waiting]:
             self._release(ticket.address)
             if ticket.deaths > len(_COMPANY):
                 detail = f"{ticket.deaths} workers died while visiting this page, the last with no other work"
@@ -94,31 +94,31 @@ class Dispatcher(Generic[W]):
                 self._unlocated.append(ticket)
 
     def receive(self, worker: W, batch: Batch) -> None:
-        desk = self._desks[worker]
+        queue = self._queues[worker]
         for job, result, crawl_delay in batch.finished:
-            self._finish(Report(self._take_back(desk, job).job, result, crawl_delay))
+            self._finish(Report(self._take_back(queue, job).job, result, crawl_delay))
         for job, address, visit in batch.located:
-            ticket = self._take_back(desk, job)
+            ticket = self._take_back(queue, job)
             ticket.address, ticket.visit = address, visit
             self._located.add(address, ticket)
 
     def orders(self) -> Iterator[tuple[W, Order]]:
         """All that can be sent now."""
-        if not self._desks:
+        if not self._queues:
             return
         while admitted := self._located.take():
             address, ticket = admitted
             lease = self._leases.get(address) or self._leases.setdefault(address, _Lease(self._idlest()))
             lease.visits += 1
-            self._assign(lease.desk, ticket)
+            self._assign(lease.queue, ticket)
         while self._unlocated:
             self._assign(self._idlest(), self._unlocated.popleft())
-        for worker, desk in self._desks.items():
+        for worker, queue in self._queues.items():
             order = Order()
-            while desk.waiting and desk.sent_load + (weight := self._weight(desk.waiting[0])) <= self._capacity:
-                ticket = desk.waiting.popleft()
-                desk.sent[key(ticket.job)] = ticket
-                desk.sent_load += weight
+            while queue.waiting and queue.sent_load + (weight := self._weight(queue.waiting[0])) <= self._capacity:
+                ticket = queue.waiting.popleft()
+                queue.sent[key(ticket.job)] = ticket
+                queue.sent_load += weight
                 if ticket.address:
                     order.visits.append(ticket.visit)
                 else:
@@ -129,17 +129,17 @@ class Dispatcher(Generic[W]):
     def _weight(self, ticket: _Ticket) -> int:
         return self._weights[ticket.deaths]
 
-    def _idlest(self) -> _Desk:
-        return min(self._desks.values(), key=lambda desk: desk.load)
+    def _idlest(self) -> _WorkerQueue:
+        return min(self._queues.values(), key=lambda queue: queue.load)
 
-    def _assign(self, desk: _Desk, ticket: _Ticket) -> None:
-        desk.waiting.append(ticket)
-        desk.load += self._weight(ticket)
+    def _assign(self, queue: _WorkerQueue, ticket: _Ticket) -> None:
+        queue.waiting.append(ticket)
+        queue.load += self._weight(ticket)
 
-    def _take_back(self, desk: _Desk, job: Key) -> _Ticket:
-        ticket = desk.sent.pop(job)
-        desk.load -= (weight := self._weight(ticket))
-        desk.sent_load -= weight
+    def _take_back(self, queue: _WorkerQueue, job: Key) -> _Ticket:
+        ticket = queue.sent.pop(job)
+        queue.load -= (weight := self._weight(ticket))
+        queue.sent_load -= weight
         self._release(ticket.address)
         return ticket
 

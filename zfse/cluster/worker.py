@@ -13,13 +13,13 @@ from tempfile import TemporaryDirectory
 
 from distributed import Worker
 
-from zfse.cluster.cargo import unpack
+from zfse.cluster.bundle import unpack
 from zfse.cluster.messages import Batch, Order, Reply, key
-from zfse.crawl.visit import Visit
+from zfse.crawl.fetcher import LocalFetcher
+from zfse.crawl.net.visit import Visit
 from zfse.errors import ZfseError
-from zfse.pipeline.crawl.fetching import LocalFetcher
-from zfse.pipeline.filters.judge import Judge
-from zfse.pipeline.session import rare_collections
+from zfse.filters.judge import Judge
+from zfse.session import rare_collections
 from zfse.version import __version__
 
 log = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ _SLICE = 0.05  # seconds of crawling between two looks at the orders and the lea
 _REPLY_BYTES = 2_000_000  # so that a slow line still completes its exchanges within the lease
 
 _Post = tuple[str, str]  # the worker's address, since several may share a process, and the workspace
-_shifts: dict[_Post, "_Shift"] = {}
+_sessions: dict[_Post, "_Session"] = {}
 _unpacking = threading.Lock()  # Loading plugins changes sys.path and sys.modules.
 
 
@@ -36,29 +36,31 @@ def version() -> str:
     return __version__
 
 
-async def start(workspace: str, token: str, cargo: bytes, fingerprint: str, lease: float, dask_worker: Worker) -> Reply:
+async def start(
+    workspace: str, token: str, bundle: bytes, fingerprint: str, lease: float, dask_worker: Worker
+) -> Reply:
     await stop(workspace, dask_worker)
     post = dask_worker.address, workspace
-    shift = _shifts[post] = _Shift(post, token, lease)
-    arguments = cargo, fingerprint, dask_worker.local_directory
-    threading.Thread(target=shift.run, args=arguments, name=shift.name, daemon=True).start()
-    await asyncio.wait([asyncio.wrap_future(shift.ready)])
-    return Reply(error=shift.error)
+    session = _sessions[post] = _Session(post, token, lease)
+    arguments = bundle, fingerprint, dask_worker.local_directory
+    threading.Thread(target=session.run, args=arguments, name=session.name, daemon=True).start()
+    await asyncio.wait([asyncio.wrap_future(session.ready)])
+    return Reply(error=session.error)
 
 
 def exchange(workspace: str, token: str, orders: list[bytes], collect: bool, dask_worker: Worker) -> Reply:
-    shift = _shifts.get((dask_worker.address, workspace))
-    return shift.exchange(orders, collect) if shift and shift.token == token else Reply(lapsed=True)
+    session = _sessions.get((dask_worker.address, workspace))
+    return session.exchange(orders, collect) if session and session.token == token else Reply(lapsed=True)
 
 
 async def stop(workspace: str, dask_worker: Worker) -> None:
     """End the workspace's crawl, be it the caller's or that of a coordinator that was killed a moment ago."""
-    if shift := _shifts.pop((dask_worker.address, workspace), None):
-        shift.stopped.set()
-        await asyncio.wait([asyncio.wrap_future(shift.over)], timeout=1)
+    if session := _sessions.pop((dask_worker.address, workspace), None):
+        session.stopped.set()
+        await asyncio.wait([asyncio.wrap_future(session.over)], timeout=1)
 
 
-class _Shift(logging.Handler):
+class _Session(logging.Handler):
     """One worker's part in one crawl. It ends by itself when the coordinator falls silent."""
 
     def __init__(self, post: _Post, token: str, lease: float) -> None:
@@ -89,12 +91,12 @@ class _Shift(logging.Handler):
         reply.more = size >= _REPLY_BYTES and bool(self._batches)
         return reply
 
-    def run(self, cargo: bytes, fingerprint: str, scratch: str) -> None:
+    def run(self, bundle: bytes, fingerprint: str, scratch: str) -> None:
         logging.getLogger("zfse").addHandler(self)
         try:
             with ExitStack() as stack, rare_collections():
                 root = Path(stack.enter_context(TemporaryDirectory(prefix="zfse-", dir=scratch)))
-                fetcher = stack.enter_context(closing(_fetcher(cargo, fingerprint, root)))
+                fetcher = stack.enter_context(closing(_fetcher(bundle, fingerprint, root)))
                 self._replied = time.monotonic()
                 self._deadline = self._replied + self._lease
                 self.ready.set_result(None)
@@ -107,8 +109,8 @@ class _Shift(logging.Handler):
         logging.getLogger("zfse").removeHandler(self)
         self._orders.clear()
         self._batches.clear()
-        if not self.error and _shifts.get(self._post) is self:
-            _shifts.pop(self._post, None)
+        if not self.error and _sessions.get(self._post) is self:
+            _sessions.pop(self._post, None)
         for future in (self.ready, self.over):
             if not future.done():
                 future.set_result(None)
@@ -140,9 +142,9 @@ class _Shift(logging.Handler):
                 self._batches.append(pickle.dumps(batch))
 
 
-def _fetcher(cargo: bytes, fingerprint: str, root: Path) -> LocalFetcher:
+def _fetcher(bundle: bytes, fingerprint: str, root: Path) -> LocalFetcher:
     with _unpacking:
-        config = unpack(pickle.loads(cargo), root)
+        config = unpack(pickle.loads(bundle), root)
         judge = Judge(config)
     if judge.fingerprint != fingerprint:
         raise ZfseError("Its filters differ from the coordinator's. Install the same zfse and plugin packages on both.")

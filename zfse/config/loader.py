@@ -10,7 +10,6 @@ from msgspec import Meta, Struct
 from zfse.config.paths import Paths
 from zfse.config.registry import discover
 from zfse.config.settings import General
-from zfse.config.spider import Spider
 from zfse.config.steps import Step, parameters
 from zfse.config.values import checked
 from zfse.errors import ConfigError, did_you_mean
@@ -28,13 +27,14 @@ _WHEN_ABSENT: dict[Kind, list[dict[str, Any]]] = {
     Kind.INDEXER: [{"type": "builtin.basic_indexer"}],
     Kind.RANKER: [{"type": "builtin.indexer_ranker"}, {"type": "builtin.pagerank_ranker", "weight": 0.1}],
 }
+_FEATURE_TABLES = ["Spider"]
 _WEIGHT = Annotated[float, Meta(ge=0, le=1e9)]
 
 
 class Config(Struct, frozen=True):
     paths: Paths
     general: General
-    spider: Spider
+    feature_tables: dict[str, Any]  # as written; see `table`
     handlers: dict[str, Handler]  # all that exist, by type
     pre_crawl_filters: list[Step]
     post_crawl_filters: list[Step]
@@ -44,6 +44,11 @@ class Config(Struct, frozen=True):
     @property
     def steps(self) -> list[Step]:
         return self.pre_crawl_filters + self.post_crawl_filters + self.indexers + self.rankers
+
+    def table(self, kind: type[S]) -> S:
+        """A feature's own settings, from the table that has the name of their class."""
+        name = kind.__name__
+        return settings(kind, self.feature_tables[name], f"{self.paths.config.name}: [{name}]", self.paths.root)
 
 
 def load(paths: Paths, text: str | None = None, overrides: dict[str, Any] | None = None) -> Config:
@@ -65,7 +70,7 @@ def load(paths: Paths, text: str | None = None, overrides: dict[str, Any] | None
     return Config(
         paths,
         settings(General, tables.get("General", {}), f"{file}: [General]", paths.root, general),
-        settings(Spider, tables.get("Spider", {}), f"{file}: [Spider]", paths.root),
+        {name: tables.get(name, {}) for name in _FEATURE_TABLES},
         handlers,
         *(_stage(kind, tables.get(kind.value), handlers, paths) for kind in Kind),
     )
@@ -89,7 +94,7 @@ def _toml_hint(problem: str) -> str:
 
 
 def _check_table_names(file: str, tables: dict[str, Any]) -> None:
-    known = ["General", "Spider", *(kind.value for kind in Kind)]
+    known = ["General", *_FEATURE_TABLES, *(kind.value for kind in Kind)]
     for name in tables:
         if name in General.__annotations__:
             raise ConfigError(f'{file}: "{name}" belongs below the line [General].')

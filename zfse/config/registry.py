@@ -11,7 +11,7 @@ from types import ModuleType
 from zfse.errors import ConfigError
 from zfse.handlers import Handler
 
-_BUILTIN = Path(__file__).parent.parent / "builtin"
+BUILT_IN = Path(__file__).parent.parent / "builtin"
 
 
 def discover(plugins: Path) -> dict[str, Handler]:
@@ -40,7 +40,7 @@ def blame(error: BaseException, file: Path) -> str:
 
 
 def _modules(plugins: Path) -> Iterator[tuple[str, ModuleType]]:
-    for file in _python_files(_BUILTIN):
+    for file in _python_files(BUILT_IN):
         yield "builtin", import_module(f"zfse.builtin.{file.stem}")
     for module in _installed():
         yield "plugin", module

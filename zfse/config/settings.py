@@ -54,6 +54,16 @@ class General(Struct, frozen=True, kw_only=True):
         self.networks()
         self.resolvers()
 
+    @property
+    def read_limit(self) -> int:
+        """The most bytes that are read of any page."""
+        return self.content_read_limit_in_bytes
+
+    @property
+    def home_read_limit(self) -> int:
+        """The bytes after which a zone's home page may stop, once it has given its text."""
+        return self.content_read_limit_in_bytes
+
     def networks(self) -> list[IPv4Network | IPv6Network]:
         try:
             return [ip_network(network, strict=False) for network in self.allow_networks]

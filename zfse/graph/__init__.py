@@ -1,1 +1,1 @@
-"""The link graph, and the priorities of the spider that extends it."""
+"""The links between the stored pages: keeping them up to date, ranking by them and asking about them."""

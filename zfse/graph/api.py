@@ -1,4 +1,4 @@
-"""What the graph and the spider give to their callers."""
+"""What the graph gives to its callers."""
 
 from typing import Any, Literal
 
@@ -43,23 +43,3 @@ class Join(Struct, frozen=True):
 
     def as_json(self) -> dict[str, Any]:
         return self.document.as_json() | {"paths": [path.as_json() for path in self.paths]}
-
-
-class RootFate(Struct, frozen=True):
-    url: str
-    outcome: str
-    detail: str
-
-
-class SpiderSummary(Struct, frozen=True):
-    outcomes: dict[str, int]  # of this run's visits
-    roots: list[RootFate]
-    frontier: int  # URLs not visited yet, those beyond the depth or a site's cap included
-
-    @property
-    def fetched(self) -> int:
-        return sum(self.outcomes.values())
-
-    @property
-    def indexed(self) -> int:
-        return self.outcomes.get("indexed", 0)

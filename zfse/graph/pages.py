@@ -5,9 +5,9 @@ from functools import lru_cache
 from hashlib import blake2b
 
 from zfse.graph import paths
-from zfse.graph.urls import Target, canonical, followed, is_boilerplate
 from zfse.names import page_key
 from zfse.store import Store, frontier, graph_pages, graph_sites
+from zfse.urls import Target, canonical, followed, is_boilerplate
 
 _BATCH = 1_000
 _MAX_MOVES = 5

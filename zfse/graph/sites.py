@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
 
 from zfse.graph.pages import Addresses
-from zfse.graph.urls import MAX_TARGETS, canonical
 from zfse.names import host_of, site_of
 from zfse.progress import Stage
 from zfse.store import Store, documents, graph_sites, sites
 from zfse.store.graph_sites import Citation
+from zfse.urls import MAX_TARGETS, canonical
 
 _BATCH = 2_000
 _MAX_ANCHOR, _MAX_ANCHORS = 100, 1_000  # characters

@@ -6,8 +6,8 @@ from zfse.model import Page
 from zfse.pages.head import Head
 from zfse.pages.layout import Layout
 from zfse.pages.links import Links
+from zfse.pages.measures import signs
 from zfse.pages.outline import Outline
-from zfse.pages.signs import signs
 from zfse.pages.text import Text, text_of
 
 # A page tells what it is near its start and at its end.

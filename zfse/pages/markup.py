@@ -11,7 +11,7 @@ from itertools import product
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
-from zfse.pages.taming import ATTRIBUTE, FORMATTING, VALUE, tamed
+from zfse.pages.flattening import ATTRIBUTE, FORMATTING, VALUE, flattened
 
 MAX_BYTES = 2 << 20
 
@@ -47,7 +47,7 @@ def parse(markup: bytes) -> LexborHTMLParser:
     """The tree of UTF-8 markup."""
     markup = markup[:MAX_BYTES]
     if not _is_harmless(markup):
-        markup = tamed(markup)
+        markup = flattened(markup)
     # With events on, each <option> makes the parser look at all those before it.
     return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
 

@@ -1,7 +1,7 @@
 """Turns a fetch into a Page."""
 
+import re
 from functools import partial
-from pathlib import Path
 
 from zfse.model import Domain, Fetch, Page
 from zfse.names import host_of, is_within
@@ -14,66 +14,70 @@ from zfse.pages.layout import Layout
 from zfse.pages.links import Links, absolute
 from zfse.pages.markup import parse
 from zfse.pages.outline import outline_of
-from zfse.pages.text import MAX_SUMMARY, clean, remove_unseen, shortened, take_text, text_of
-from zfse.pages.traits import Traits
+from zfse.pages.text import MAX_SUMMARY, MAX_TEXT, clean, remove_unseen, shortened, take_text, text_of
 
 MAX_TITLE = 300
 MAX_DESCRIPTION = 1_000
 
 
-class PageReader:
-    def __init__(self, rules: Path) -> None:
-        self._traits = Traits(rules)
+_PRODUCT = re.compile(r"(?:(?:powered by|made with|adobe|microsoft|the) )?([a-z][a-z0-9]{1,29})\b")
 
-    def read(self, domain: Domain, fetch: Fetch, *, home: bool) -> Page:
-        source, markup = decoded(fetch)
-        root = parse(markup).root
-        assert root is not None
-        outline = outline_of(root)
-        head, layout, headers = Head(outline), Layout(root, outline), _merged(fetch.headers)
-        wishes = directives([*head.robots, *[value for name, value in fetch.headers if name == "x-robots-tag"]])
-        declared = _declared_language(root.attributes, head, headers)
 
-        remove_unseen(outline)
-        url = absolute(fetch.url, "") or fetch.url
-        base = (head.base and absolute(url, head.base)) or url
-        links = Links(outline["anchors"], base, layout.in_footers(), nofollow="nofollow" in wishes)
-        title = _line(head.title, MAX_TITLE) or _line(head.first("og:title"), MAX_TITLE)
-        title = title or "".join([text_of(node, MAX_TITLE) for node in outline["h1"][:1]])
-        headings, labels = clues.headings(title, outline), clues.labels(links, outline)
-        text = take_text(root, outline, layout)
+def read_page(domain: Domain, fetch: Fetch, *, home: bool) -> Page:
+    source, markup = decoded(fetch)
+    root = parse(markup).root
+    assert root is not None
+    outline = outline_of(root)
+    head, layout, headers = Head(outline), Layout(root, outline), _merged(fetch.headers)
+    wishes = directives([*head.robots, *[value for name, value in fetch.headers if name == "x-robots-tag"]])
+    declared = _declared_language(root.attributes, head, headers)
 
-        whole, description = text.joined(), _line(head.first("description"), MAX_DESCRIPTION)
-        shared = _line(head.first("og:description", "twitter:description"), MAX_DESCRIPTION)
-        sample = f"{text.paragraph} {whole[:SAMPLE]} {title} {description or shared}"[:SAMPLE]
-        canonical = (head.canonical and absolute(base, head.canonical)) or ""
-        page = Page(
-            domain=domain,
-            home=home,
-            url=fetch.url,
-            status=fetch.status,
-            headers=headers,
-            source=source,
-            parse=partial(parse, markup),
-            title=title,
-            description=description,
-            summary="" if description else shared or text.paragraph or _line(whole[: 2 * MAX_SUMMARY], MAX_SUMMARY),
-            text=whole,
-            lang=language_of(sample, declared, whole),
-            declared_lang=declared,
-            links=links.distinct,
-            linked_sites=links.other_sites(domain.name),
-            canonical=canonical if is_within(host_of(canonical), domain.name) else "",
-            js_bytes=head.js_bytes,
-            css_bytes=head.css_bytes,
-            scripts=head.scripts,
-            stylesheets=head.stylesheets,
-            noindex="noindex" in wishes,
-            nosnippet="nosnippet" in wishes,
-        )
-        page.clues = clues.gather(page, head, layout, links, text, headings, labels)
-        self._traits.mark(page, head.generators)
-        return page
+    remove_unseen(outline)
+    url = absolute(fetch.url, "") or fetch.url
+    base = (head.base and absolute(url, head.base)) or url
+    links = Links(outline["anchors"], base, layout.in_footers(), nofollow="nofollow" in wishes)
+    title = _line(head.title, MAX_TITLE) or _line(head.first("og:title"), MAX_TITLE)
+    title = title or "".join([text_of(node, MAX_TITLE) for node in outline["h1"][:1]])
+    headings, labels = clues.headings(title, outline), clues.labels(links, outline)
+    text = take_text(root, outline, layout)
+
+    whole, description = text.joined(), _line(head.first("description"), MAX_DESCRIPTION)
+    shared = _line(head.first("og:description", "twitter:description"), MAX_DESCRIPTION)
+    sample = f"{text.paragraph} {whole[:SAMPLE]} {title} {description or shared}"[:SAMPLE]
+    canonical = (head.canonical and absolute(base, head.canonical)) or ""
+    page = Page(
+        domain=domain,
+        home=home,
+        url=fetch.url,
+        status=fetch.status,
+        headers=headers,
+        source=source,
+        parse=partial(parse, markup),
+        title=title,
+        description=description,
+        summary="" if description else shared or text.paragraph or _line(whole[: 2 * MAX_SUMMARY], MAX_SUMMARY),
+        text=whole,
+        content=shortened(text.content, MAX_TEXT),
+        generator=_claimed_generator(head),
+        lang=language_of(sample, declared, whole),
+        declared_lang=declared,
+        links=links.distinct,
+        linked_sites=links.other_sites(domain.name),
+        canonical=canonical if is_within(host_of(canonical), domain.name) else "",
+        js_bytes=head.js_bytes,
+        css_bytes=head.css_bytes,
+        scripts=head.scripts,
+        stylesheets=head.stylesheets,
+        noindex="noindex" in wishes,
+        nosnippet="nosnippet" in wishes,
+    )
+    page.clues = clues.gather(page, head, layout, links, text, headings, labels)
+    return page
+
+
+def _claimed_generator(head: Head) -> str:
+    product = _PRODUCT.match(head.generators[0].lower()) if head.generators else None
+    return product[1] if product else ""
 
 
 def _line(text: str, length: int) -> str:

@@ -128,7 +128,7 @@ class Engine:
             if isinstance(leaf, Compare) and leaf.field not in ("js", "css", NEW):
                 self._require(Filter("has", leaf.field), f'No page has a field "{leaf.field}".', ["js", "css"])
             elif isinstance(leaf, Filter) and leaf.facet == "is":
-                from zfse.pages.rules import Rules
+                from zfse.filters.rules import Rules
 
                 known = [*Rules(self._config.paths.rules, "trait").names, "smallweb", "join", "unlinked"]
                 if leaf.value not in known:

@@ -17,7 +17,7 @@ class Entry(NamedTuple):
     priority: float
 
 
-class Visit(NamedTuple):
+class Attempt(NamedTuple):
     outcome: str
     detail: str = ""
     moved_to: str | None = None
@@ -57,7 +57,7 @@ def offer(store: Store, entries: Sequence[Entry]) -> None:
     store.executemany(sql, entries)
 
 
-def note(store: Store, entry: Entry, visit: Visit, *, counted: bool) -> bool:
+def note(store: Store, entry: Entry, visit: Attempt, *, counted: bool) -> bool:
     """Record a visit. Tells whether it was the first of a URL that had been waiting."""
     waited = store.value("SELECT outcome IS NULL FROM frontier WHERE key = ?", entry.key)
     offer(store, [entry])
@@ -70,10 +70,10 @@ def note(store: Store, entry: Entry, visit: Visit, *, counted: bool) -> bool:
     return bool(waited)
 
 
-def last_visit(store: Store, key: str) -> Visit | None:
+def last_visit(store: Store, key: str) -> Attempt | None:
     sql = "SELECT outcome, detail, moved_to, tries, fetched_at, not_before FROM frontier WHERE key = ?"
     row = store.execute(sql, (key,)).fetchone()
-    return Visit(*row) if row and row[0] else None
+    return Attempt(*row) if row and row[0] else None
 
 
 def postpone_host(store: Store, key: str, until: float) -> None:

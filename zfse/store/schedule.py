@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from zfse.outcomes import Outcome
-from zfse.reports import Job
+from zfse.reports import Job, JobKind
 from zfse.store import sites
 from zfse.store.connection import Store
 
@@ -94,7 +94,7 @@ def follow_settings(store: Store, read_limit: int, recrawl_after: int, grounds: 
 
 
 def _job(row: tuple[Any, ...]) -> Job:
-    return Job(sites.domain(*row[:6]), "", row[6] or "", row[7] or "", row[8] or "")
+    return Job(sites.domain(*row[:6]), JobKind.HOME, "", row[6] or "", row[7] or "", row[8] or "")
 
 
 def bring_forward(store: Store, site: str) -> None:

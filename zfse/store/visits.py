@@ -4,7 +4,7 @@ import time
 
 from zfse.names import home_key, page_key
 from zfse.outcomes import JUNK, TRANSIENT, Outcome
-from zfse.reports import Capture, Failure, Report, Unchanged
+from zfse.reports import Capture, Failure, JobKind, Report, Unchanged
 from zfse.store import pages
 from zfse.store.connection import Store
 from zfse.store.schedule import RETRY_DELAYS, REVISIT_DELAYS, revisit_delay
@@ -19,7 +19,7 @@ def record(store: Store, report: Report, recrawl_after: int) -> int | None:
     site, result = report.job.domain.name, report.result
     if isinstance(result, Failure) and result.outcome == Outcome.BLOCKED:
         return None  # It was withdrawn, and stays due in case it is unblocked.
-    key = page_key(report.job.url) if report.job.url else home_key(site)
+    key = home_key(site) if report.job.kind is JobKind.HOME else page_key(report.job.url)
     if key != home_key(site) and isinstance(result, Capture):
         key = page_key(result.fetch.url)
     if key == home_key(site):

@@ -13,10 +13,10 @@ from aiohttp.typedefs import Handler
 from zfse.errors import ConfigError, UsageError, ZfseError
 from zfse.progress import size
 from zfse.web.access import TokenNeeded, check_request
+from zfse.web.request import Refusal, Request, View, json
 from zfse.web.routes import ROUTES
 from zfse.web.secret import Secret
 from zfse.web.served import ServedWorkspace
-from zfse.web.visit import Refusal, View, Visit, json
 from zfse.web.workers import Workers
 
 log = logging.getLogger(__name__)
@@ -65,56 +65,56 @@ class App:
             log.info("%s %s %d %.0f ms", request.method, asked, response.status, (time.monotonic() - started) * 1000)
         return response
 
-    async def _handle(self, view: View, request: web.Request) -> web.Response:
-        if (request.content_length or 0) > _MOST_BODY_BYTES:
+    async def _handle(self, view: View, raw: web.Request) -> web.Response:
+        if (raw.content_length or 0) > _MOST_BODY_BYTES:
             raise web.HTTPRequestEntityTooLarge(_MOST_BODY_BYTES)
         try:
             async with asyncio.timeout(_BODY_SECONDS):
-                body = await request.read()
+                body = await raw.read()
         except TimeoutError:
             raise web.HTTPRequestTimeout from None
-        return await self._on_a_worker(view, request, body)
+        return await self._on_a_worker(view, raw, body)
 
-    async def _on_a_worker(self, view: View, request: web.Request, body: bytes) -> web.Response:
+    async def _on_a_worker(self, view: View, raw: web.Request, body: bytes) -> web.Response:
         if self._workers.overloaded:
             return web.Response(status=503, text="The server is busy. Try again.\n", headers={"Retry-After": "2"})
-        return await self._workers.run(partial(self._answer, view, request, body))
+        return await self._workers.run(partial(self._answer, view, raw, body))
 
-    def _answer(self, view: View, request: web.Request, body: bytes) -> web.Response:
-        visit = Visit(request, body, self._workspace, self._secret)
+    def _answer(self, view: View, raw: web.Request, body: bytes) -> web.Response:
+        request = Request(raw, body, self._workspace, self._secret)
         try:
-            check_request(visit)
-            return view(visit)
+            check_request(request)
+            return view(request)
         except Exception as error:
-            return _error_page(visit, _as_refusal(error, visit))
+            return _error_page(request, _as_refusal(error, request))
 
 
-def _refuse(error: web.HTTPException, visit: Visit) -> web.Response:
+def _refuse(error: web.HTTPException, request: Request) -> web.Response:
     messages = {
         404: "There is no page at this address.",
-        405: f"This address does not take {visit.request.method} requests.",
+        405: f"This address does not take {request.raw.method} requests.",
         408: "The request took too long to arrive.",
         413: f"A request may hold at most {size(_MOST_BODY_BYTES)}.",
     }
     raise Refusal(error.status, messages.get(error.status, error.reason))
 
 
-def _as_refusal(error: Exception, visit: Visit) -> Refusal:
+def _as_refusal(error: Exception, request: Request) -> Refusal:
     if isinstance(error, Refusal):
         return error
     if isinstance(error, UsageError) and not isinstance(error, ConfigError):
         return Refusal(400, str(error))
     expected = isinstance(error, ZfseError | OSError | sqlite3.DatabaseError)
-    log.error("%s failed: %s", visit.request.path, error, exc_info=not expected)
+    log.error("%s failed: %s", request.raw.path, error, exc_info=not expected)
     # The cause may name files and plugins, which are none of a visitor's business.
-    message = str(error) if visit.is_owner else "The server could not answer. Its log says why."
+    message = str(error) if request.is_owner else "The server could not answer. Its log says why."
     return Refusal(503 if expected else 500, message)
 
 
-def _error_page(visit: Visit, refusal: Refusal) -> web.Response:
-    if visit.request.path.startswith(("/api/", "/v1/", "/healthz")):
+def _error_page(request: Request, refusal: Refusal) -> web.Response:
+    if request.raw.path.startswith(("/api/", "/v1/", "/healthz")):
         return json({"success": False, "error": str(refusal)}, refusal.status)
     if refusal.status == HTTPStatus.MISDIRECTED_REQUEST:  # It could not load a style sheet either.
         return web.Response(status=refusal.status, text=f"{refusal}\n")
     template = "sign_in.html" if isinstance(refusal, TokenNeeded) else "error.html"
-    return visit.page(template, refusal.status, code=HTTPStatus(refusal.status), message=str(refusal))
+    return request.page(template, refusal.status, code=HTTPStatus(refusal.status), message=str(refusal))

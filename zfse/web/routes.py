@@ -1,8 +1,8 @@
 """Every path, with its view and who may see it."""
 
 from zfse.web.access import for_owner, for_this_machine, sign_in, sign_out
+from zfse.web.request import View
 from zfse.web.views import about, graph, search, settings, site, status, zones
-from zfse.web.visit import View
 
 ROUTES: dict[tuple[str, str], View] = {
     ("GET", "/"): search.page,

@@ -1,1 +1,1 @@
-"""A view turns a Visit into a response. Views are plain functions, and run on worker threads."""
+"""A view turns a Request into a response. Views are plain functions, and run on worker threads."""

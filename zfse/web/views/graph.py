@@ -7,26 +7,26 @@ from aiohttp import web
 from zfse.graph.api import Join, RootPath
 from zfse.names import unicode_name
 from zfse.store import Store, browse, documents, graph_pages
-from zfse.web.visit import Visit, json
+from zfse.web.request import Request, json
 
 TOP = 80
 MOST_TOP = 500
 _JOINS = 20
 
 
-def page(visit: Visit) -> web.Response:
-    joins, drawing = _graph(visit)
-    return visit.page("graph.html", joins=joins, drawing=drawing)
+def page(request: Request) -> web.Response:
+    joins, drawing = _graph(request)
+    return request.page("graph.html", joins=joins, drawing=drawing)
 
 
-def api(visit: Visit) -> web.Response:
-    joins, drawing = _graph(visit)
+def api(request: Request) -> web.Response:
+    joins, drawing = _graph(request)
     return json(drawing | {"joins": [join.as_json() for join in joins]})
 
 
-def _graph(visit: Visit) -> tuple[list[Join], dict[str, Any]]:
-    top = visit.number("top", TOP, 1, MOST_TOP)
-    with visit.workspace.store() as store:
+def _graph(request: Request) -> tuple[list[Join], dict[str, Any]]:
+    top = request.number("top", TOP, 1, MOST_TOP)
+    with request.workspace.store() as store:
         joins = _joins(store)
         joined = [join.document.site for join in joins]
         sites = browse.map_sites(store, joined[: top // 4], top)

@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 from aiohttp import web
 
+from zfse import activity
 from zfse.errors import UsageError
 from zfse.model import Document
 from zfse.outcomes import Outcome
-from zfse.pipeline import activity
 from zfse.search.api import Results
 from zfse.search.facets import NEW
 from zfse.search.loading import TooSlow
@@ -19,7 +19,7 @@ from zfse.search.tree import Compare, leaves
 from zfse.store import fates, zones
 from zfse.web.refining import chips
 from zfse.web.rendering import web_url
-from zfse.web.visit import Visit, json, redirect
+from zfse.web.request import Request, json, redirect
 from zfse.workspace import Workspace
 
 PER_PAGE = 10
@@ -36,19 +36,19 @@ class _RankerQuery(msgspec.Struct):
     user_query: str
 
 
-def page(visit: Visit) -> web.Response:
-    workspace, query = visit.workspace, visit.text("q")
+def page(request: Request) -> web.Response:
+    workspace, query = request.workspace, request.text("q")
     if not query:
-        return visit.page("home.html", **_state(workspace))
-    last = _depth(visit) // PER_PAGE
-    number = visit.number("page", 1, 1, last)
+        return request.page("home.html", **_state(workspace))
+    last = _depth(request) // PER_PAGE
+    number = request.number("page", 1, 1, last)
     status, problem, results = 200, "", Results()
     try:
         results = workspace.search(query, limit=PER_PAGE, offset=(number - 1) * PER_PAGE)
     except (UsageError, TooSlow) as error:
         status, problem = 400 if isinstance(error, UsageError) else 503, str(error)
     languages, tlds = _common(workspace, time.monotonic() // _COMMON_SECONDS)
-    return visit.page(
+    return request.page(
         "search.html",
         status,
         query=query,
@@ -73,42 +73,42 @@ def _common(workspace: Workspace, period: float) -> tuple[list[str], list[str]]:
         return list(fates.breakdown(store, "lang")), [z.apex for z in largest if z.domains and not z.is_list]
 
 
-def api(visit: Visit) -> web.Response:
-    depth = _depth(visit)
-    limit, offset = visit.number("limit", PER_PAGE, 0, MOST_PER_REQUEST), visit.number("offset", 0, 0, depth)
+def api(request: Request) -> web.Response:
+    depth = _depth(request)
+    limit, offset = request.number("limit", PER_PAGE, 0, MOST_PER_REQUEST), request.number("offset", 0, 0, depth)
     if offset + limit > depth:
         raise UsageError(f"Only the first {depth:,} results are served. Narrow the query.")
-    exact = bool(visit.number("exact", 0, 0, 1))
-    results = visit.workspace.search(visit.text("q"), limit=limit, offset=offset, exact=exact)
+    exact = bool(request.number("exact", 0, 0, 1))
+    results = request.workspace.search(request.text("q"), limit=limit, offset=offset, exact=exact)
     return json({"results": [r.as_json() for r in results], "suggestion": results.suggestion, "more": results.more})
 
 
-def _depth(visit: Visit) -> int:
-    return OWNER_DEPTH if visit.is_owner else VISITOR_DEPTH
+def _depth(request: Request) -> int:
+    return OWNER_DEPTH if request.is_owner else VISITOR_DEPTH
 
 
-def feed(visit: Visit) -> web.Response:
-    query = visit.text("q")
+def feed(request: Request) -> web.Response:
+    query = request.text("q")
     dated = query and any(isinstance(leaf, Compare) and leaf.field == NEW for leaf, _ in leaves(parse(query).root))
     searched = query if dated else f"{query} {FEED_SPAN}".strip()
-    results = visit.workspace.engine.search(searched, limit=FEED_ENTRIES, exact=True, newest_first=True)
+    results = request.workspace.engine.search(searched, limit=FEED_ENTRIES, exact=True, newest_first=True)
     documents: dict[str, Document] = {}
     for result in results:
         if result.document.new_at:
             documents.setdefault(result.document.site, result.document)
     values = {"query": query, "searched": searched, "documents": list(documents.values())}
-    return visit.page("feed.xml", 200, "application/atom+xml", **values)
+    return request.page("feed.xml", 200, "application/atom+xml", **values)
 
 
-def surprise(visit: Visit) -> web.Response:
-    document = visit.workspace.engine.surprise()
-    return redirect((document and web_url(document.url)) or visit.link("/"))
+def surprise(request: Request) -> web.Response:
+    document = request.workspace.engine.surprise()
+    return redirect((document and web_url(document.url)) or request.link("/"))
 
 
-def rank(visit: Visit) -> web.Response:
+def rank(request: Request) -> web.Response:
     try:
-        query = msgspec.json.decode(visit.body, type=_RankerQuery).user_query
+        query = msgspec.json.decode(request.body, type=_RankerQuery).user_query
     except (ValueError, RecursionError):
         raise UsageError('The body must be JSON such as {"user_query": "MMORPG"}.') from None
-    visit.workspace.rank(query)
+    request.workspace.rank(query)
     return json({"success": True})

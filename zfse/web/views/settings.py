@@ -5,12 +5,11 @@ from collections.abc import Callable
 from aiohttp import web
 
 from zfse import starter
-from zfse.config import load
 from zfse.config.steps import fingerprint
 from zfse.errors import UsageError, ZfseError
 from zfse.files import read_text
 from zfse.store import graph_sites
-from zfse.web.visit import Visit, redirect
+from zfse.web.request import Request, redirect
 
 _MOST_BLOCKED = 500
 _NOTICES = {
@@ -22,73 +21,77 @@ _NOTICES = {
 }
 
 
-def page(visit: Visit, status: int = 200, error: str = "", draft: str | None = None, base: str = "") -> web.Response:
+def page(
+    request: Request, status: int = 200, error: str = "", draft: str | None = None, base: str = ""
+) -> web.Response:
     """A `draft` takes the place of the file, and `base` is the revision that it was made from."""
-    stored = _stored(visit)
-    with visit.workspace.store() as store:
+    stored = _stored(request)
+    with request.workspace.store() as store:
         blocked = graph_sites.blocked(store)
-    response = visit.page(
+    response = request.page(
         "settings.html",
         status,
-        file=visit.workspace.paths.config.name,
+        file=request.workspace.paths.config.name,
         text=stored if draft is None else draft,
         revision=base or fingerprint([stored]),
         error=error,
-        notice=_NOTICES.get(visit.text("done")),
+        notice=_NOTICES.get(request.text("done")),
         blocked=blocked[:_MOST_BLOCKED],
         unlisted=len(blocked[_MOST_BLOCKED:]),
-        handlers=visit.workspace.handlers(),
+        handlers=request.workspace.handlers(),
     )
     response.headers["Cache-Control"] = "no-store"
     return response
 
 
-def save(visit: Visit) -> web.Response:
-    workspace, base = visit.workspace, visit.form.get("revision", "")
-    if not (draft := visit.form.get("config", "").replace("\r\n", "\n").removeprefix("\ufeff")).strip():
-        return page(visit, 400, "Nothing was saved, since the text was empty.")
+def save(request: Request) -> web.Response:
+    workspace, base = request.workspace, request.form.get("revision", "")
+    if not (draft := request.form.get("config", "").replace("\r\n", "\n").removeprefix("\ufeff")).strip():
+        return page(request, 400, "Nothing was saved, since the text was empty.")
     with workspace.editing:
-        stored = _stored(visit)
+        stored = _stored(request)
         if draft == stored:
-            return _done(visit, "unchanged")
+            return _done(request, "unchanged")
         if base and base != fingerprint([stored]):
             message = "Nothing was saved, since the file changed after you opened it. Save again to replace it anyway."
-            return page(visit, 409, message, draft)
+            return page(request, 409, message, draft)
         try:
-            _check(visit, draft)
+            _check(request, draft)
             starter.replace_config(workspace.paths.config, draft)
         except (ZfseError, OSError) as error:
-            return page(visit, 400 if isinstance(error, ZfseError) else 500, f"Nothing was saved. {error}", draft, base)
-    return _done(visit, "saved")
+            return page(
+                request, 400 if isinstance(error, ZfseError) else 500, f"Nothing was saved. {error}", draft, base
+            )
+    return _done(request, "saved")
 
 
-def _check(visit: Visit, draft: str) -> None:
-    config = load(visit.workspace.paths, draft, visit.workspace.overrides)
+def _check(request: Request, draft: str) -> None:
+    config = request.workspace.read_config(draft)
     # A handler may refuse options that have the right types.
     for step in config.pre_crawl_filters + config.post_crawl_filters + config.rankers:
         step.build()
 
 
-def _stored(visit: Visit) -> str:
-    path = visit.workspace.paths.config
+def _stored(request: Request) -> str:
+    path = request.workspace.paths.config
     return read_text(path) if path.exists() else ""
 
 
-def block(visit: Visit) -> web.Response:
-    return _change_site(visit, visit.workspace.block, "blocked")
+def block(request: Request) -> web.Response:
+    return _change_site(request, request.workspace.block, "blocked")
 
 
-def unblock(visit: Visit) -> web.Response:
-    return _change_site(visit, visit.workspace.unblock, "unblocked")
+def unblock(request: Request) -> web.Response:
+    return _change_site(request, request.workspace.unblock, "unblocked")
 
 
-def _change_site(visit: Visit, change: Callable[[str], str], done: str) -> web.Response:
+def _change_site(request: Request, change: Callable[[str], str], done: str) -> web.Response:
     try:
-        site = change(visit.form.get("domain", ""))
+        site = change(request.form.get("domain", ""))
     except UsageError as error:
-        return page(visit, 400, str(error))
-    return redirect(visit.link(f"/site/{site}")) if visit.form.get("from") == "site" else _done(visit, done)
+        return page(request, 400, str(error))
+    return redirect(request.link(f"/site/{site}")) if request.form.get("from") == "site" else _done(request, done)
 
 
-def _done(visit: Visit, what: str) -> web.Response:
-    return redirect(visit.link("/settings", done=what))
+def _done(request: Request, what: str) -> web.Response:
+    return redirect(request.link("/settings", done=what))

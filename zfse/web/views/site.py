@@ -7,13 +7,13 @@ from typing import NamedTuple
 from aiohttp import web
 
 from zfse.errors import UsageError
+from zfse.filters.marks import site_named
 from zfse.model import Document
 from zfse.outcomes import Outcome
-from zfse.pipeline.filters.lists import site_named
 from zfse.search.loading import TooSlow
 from zfse.store import browse, documents, fates
 from zfse.store.fates import Fate
-from zfse.web.visit import Refusal, Visit, json, redirect
+from zfse.web.request import Refusal, Request, json, redirect
 
 _PAGES = 20
 _LINKS = 25
@@ -30,21 +30,21 @@ class _Site(NamedTuple):
     similar: list[Document]
 
 
-def look_up(visit: Visit) -> web.Response:
-    return redirect(visit.link(f"/site/{_name(visit)}"))
+def look_up(request: Request) -> web.Response:
+    return redirect(request.link(f"/site/{_name(request)}"))
 
 
-def page(visit: Visit) -> web.Response:
-    name = _name(visit)
-    if site := _site(visit, name):
+def page(request: Request) -> web.Response:
+    name = _name(request)
+    if site := _site(request, name):
         overridable = site.fate.outcome == Outcome.BLOCKED or site.fate.stage in ("pre-crawl", "post-crawl")
-        return visit.page("site.html", name=name, now=time.time(), overridable=overridable, **site._asdict())
-    return visit.page("unknown_site.html", 404, name=name)
+        return request.page("site.html", name=name, now=time.time(), overridable=overridable, **site._asdict())
+    return request.page("unknown_site.html", 404, name=name)
 
 
-def api(visit: Visit) -> web.Response:
-    name = _name(visit)
-    if not (site := _site(visit, name)):
+def api(request: Request) -> web.Response:
+    name = _name(request)
+    if not (site := _site(request, name)):
         raise Refusal(404, f"{name} is in no loaded zone, and nothing has led to it.")
     return json(
         site.fate.as_json()
@@ -53,25 +53,25 @@ def api(visit: Visit) -> web.Response:
     )
 
 
-def _name(visit: Visit) -> str:
-    with visit.workspace.store() as store:
-        return site_named(store, visit.text("domain"))
+def _name(request: Request) -> str:
+    with request.workspace.store() as store:
+        return site_named(store, request.text("domain"))
 
 
-def _site(visit: Visit, name: str) -> _Site | None:
-    with visit.workspace.store() as store:
+def _site(request: Request, name: str) -> _Site | None:
+    with request.workspace.store() as store:
         if not (fate := fates.fate(store, name)):
             return None
         zones, count = browse.memberships(store, name), browse.count_pages(store, name)
         pages = documents.of_site(store, name, _PAGES)
-    graph = visit.workspace.graph
-    similar = _similar(visit, name) if pages else []
+    graph = request.workspace.graph
+    similar = _similar(request, name) if pages else []
     return _Site(fate, zones, pages, count, graph.links_in(name, _LINKS), graph.links_out(name, _LINKS), similar)
 
 
-def _similar(visit: Visit, name: str) -> list[Document]:
+def _similar(request: Request, name: str) -> list[Document]:
     found: dict[str, Document] = {}
     with suppress(UsageError, TooSlow):  # The rest of the page is still worth having.
-        for result in visit.workspace.search(f"similar:{name}", limit=2 * _SIMILAR):
+        for result in request.workspace.search(f"similar:{name}", limit=2 * _SIMILAR):
             found.setdefault(result.document.site, result.document)
     return list(found.values())[:_SIMILAR]

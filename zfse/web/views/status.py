@@ -6,12 +6,12 @@ from typing import NamedTuple
 import msgspec
 from aiohttp import web
 
+from zfse import activity
 from zfse.outcomes import Outcome
-from zfse.pipeline import activity
 from zfse.store import fates
 from zfse.store.fates import Status
 from zfse.web.refining import as_filter
-from zfse.web.visit import Visit, json
+from zfse.web.request import Request, json
 
 
 def _between(first: Outcome, last: Outcome) -> list[Outcome]:
@@ -45,11 +45,11 @@ def funnel(status: Status) -> Iterator[Step]:
     yield Step("Indexed", indexed, left - indexed, "junk or unwanted")
 
 
-def page(visit: Visit) -> web.Response:
-    with visit.workspace.store() as store:
+def page(request: Request) -> web.Response:
+    with request.workspace.store() as store:
         status = fates.status(store)
         languages, generators = fates.breakdown(store, "lang"), fates.breakdown(store, "generator")
-    return visit.page(
+    return request.page(
         "status.html",
         status=status,
         funnel=funnel(status),
@@ -61,13 +61,13 @@ def page(visit: Visit) -> web.Response:
         },
         languages=languages,
         generators=generators,
-        activity=activity.current(visit.workspace.paths),
+        activity=activity.current(request.workspace.paths),
         as_filter=as_filter,
     )
 
 
-def api(visit: Visit) -> web.Response:
-    with visit.workspace.store() as store:
+def api(request: Request) -> web.Response:
+    with request.workspace.store() as store:
         counts = fates.status(store).as_json()
         counts |= {"languages": fates.breakdown(store, "lang"), "generators": fates.breakdown(store, "generator")}
-    return json(counts | {"activity": msgspec.to_builtins(activity.current(visit.workspace.paths))})
+    return json(counts | {"activity": msgspec.to_builtins(activity.current(request.workspace.paths))})

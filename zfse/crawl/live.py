@@ -1,0 +1,29 @@
+"""`why --live`: one fresh visit of one site, told step by step."""
+
+from collections.abc import Callable
+from contextlib import closing
+
+from zfse.crawl.fetcher import LocalFetcher
+from zfse.crawl.recorder import Recorder
+from zfse.outcomes import meaning
+from zfse.reports import Capture, Failure, Job
+from zfse.session import Session
+from zfse.store import fates
+
+
+def visit_now(session: Session, site: str, on_step: Callable[[str], None]) -> None:
+    if not (domain := session.screen.admit([site], due=0).get(site)):
+        fate = fates.fate(session.store, site)
+        on_step(f"Not fetched: {meaning(fate.outcome) if fate else 'unknown'}.")
+        return
+    on_step("Pre-crawl filters: passed")
+    with closing(LocalFetcher(session.config, session.judge, on_step)) as fetcher:
+        fetcher.submit([Job(domain)])
+        while not (reports := fetcher.reports()):
+            fetcher.work(1)
+    match reports[0].result:
+        case Capture(_, verdict):
+            on_step(f"Post-crawl filters: {f'{verdict.outcome}, {verdict.detail}' if verdict.detail else 'passed'}")
+        case Failure(outcome, detail):
+            on_step(f"No page: {outcome}, {detail}")
+    Recorder(session).record(reports, last=True)

@@ -1,0 +1,81 @@
+"""Runs a stage's filters over items, and turns what they return or raise into objections."""
+
+import logging
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from zfse.config import Config, Step
+from zfse.config.registry import blame
+from zfse.model import Domain, Page
+from zfse.outcomes import Outcome, Rejected
+
+log = logging.getLogger(__name__)
+
+_OUTCOME_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
+_RESERVED = {Outcome.INDEXED, Outcome.PENDING, Outcome.BLOCKED, Outcome.LAPSED}
+
+
+class Objection(NamedTuple):
+    outcome: str
+    detail: str
+    passed: int  # how many filters let the item through first
+
+
+class Chain:
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self._steps = steps
+        self._filters = [step.build() for step in steps]
+        self._plain = {keep: Objection(Outcome.FILTERED, steps[n].type, n) for n, keep in enumerate(self._filters)}
+
+    def objection(self, item: Domain | Page) -> Objection | None:
+        """Why the first filter that drops the item does so."""
+        return self.objections([item]).get(0)
+
+    def objections(self, items: Sequence[Domain | Page]) -> dict[int, Objection]:
+        """The same for each item that is dropped, by its position."""
+        found, filters = {}, self._filters
+        for position, item in enumerate(items):
+            try:
+                for keep in filters:
+                    if not (answer := keep(item)):
+                        if answer is None:
+                            raise TypeError("the filter returned None; return True to keep and False to drop")
+                        found[position] = self._plain[keep]
+                        break
+            except Exception as error:
+                found[position] = self._explain(error, filters.index(keep))
+        return found
+
+    def override(self, item: Domain | Page) -> None:
+        """Run every filter for the fields that it adds, whatever its verdict."""
+        for keep in self._filters:
+            try:
+                keep(item)
+            except Exception:  # The user wants this site, so not even a failing filter may drop it.
+                continue
+
+    def _explain(self, error: Exception, passed: int) -> Objection:
+        step = self._steps[passed]
+        if isinstance(error, Rejected):
+            if objection := _rejection(str(error.outcome), str(error.detail or step.type), passed):
+                return objection
+            error = ValueError(f"{error.outcome!r} cannot name an outcome").with_traceback(error.__traceback__)
+        return Objection(Outcome.PLUGIN_ERROR, _storable(f"{step.type}: {blame(error, step.source)}"), passed)
+
+
+@lru_cache(maxsize=256)
+def _rejection(outcome: str, detail: str, passed: int) -> Objection | None:
+    valid = _OUTCOME_NAME.fullmatch(outcome) and outcome not in _RESERVED
+    return Objection(outcome, _storable(detail), passed) if valid else None
+
+
+def _storable(detail: object) -> str:
+    return str(detail)[:500].encode(errors="replace").decode()
+
+
+def announce_plugins(config: Config) -> None:
+    for step in config.pre_crawl_filters + config.post_crawl_filters:
+        if not step.named and not step.builtin:
+            log.info("Running %s from %s last in [[%s]].", step.type, step.source.name, step.handler.kind.value)

@@ -1,0 +1,1 @@
+"""The lists of sites that people write or paste."""

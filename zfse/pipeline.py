@@ -1,0 +1,79 @@
+"""`zfse run`: whatever work is outstanding, stage by stage."""
+
+from collections.abc import Callable
+from contextlib import closing, nullcontext
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
+
+from zfse.filters.chain import announce_plugins
+from zfse.filters.refilter import refilter
+from zfse.session import Session
+from zfse.store import fates, schedule
+from zfse.store.fates import Status
+from zfse.zones.loading import load_zones
+
+if TYPE_CHECKING:
+    from zfse.crawl.fetcher import Fetcher
+
+
+class RunSummary(Struct, frozen=True):
+    status: Status
+    waiting: int  # sites that a later run will try again
+    problems: list[str]  # zone files that failed or were refused; all other work was done
+    forecast: str | None = None  # of the whole crawl, after a sample
+
+
+def run(
+    session: Session,
+    *,
+    until: Literal["zones"] | None = None,
+    sample: int | None = None,
+    retry: bool = False,
+    confirmed: bool = False,
+    elsewhere: "Callable[[], Fetcher] | None" = None,
+) -> RunSummary:
+    """`elsewhere` starts a fetcher that takes the place of this process's own."""
+    forecast = None
+    announce_plugins(session.config)
+    session.screen.follow_filters()
+    problems = load_zones(session, confirmed=confirmed)
+    session.screen.follow_lists()
+    session.screen.trial.note_passed()
+    if until != "zones":
+        refilter(session.store, session.judge)
+        if retry:
+            schedule.retry_now(session.store)
+        forecast = _crawl(session, sample, elsewhere)
+        update_indexes(session)
+    return RunSummary(fates.status(session.store), schedule.count_waiting(session.store), problems, forecast)
+
+
+def follow_config(session: Session) -> None:
+    """Apply changed filters and lists to what is stored, before other work adds to it."""
+    announce_plugins(session.config)
+    session.screen.follow_filters()
+    session.screen.follow_lists()
+    refilter(session.store, session.judge)
+
+
+def update_indexes(session: Session) -> None:
+    from zfse.graph.refresh import refresh_graph
+    from zfse.search.indexes import Indexes
+
+    refresh_graph(session.config, session.store)
+    with closing(Indexes(session.config, session.store)) as indexes:
+        indexes.catch_up()
+
+
+def _crawl(session: Session, sample: int | None, elsewhere: "Callable[[], Fetcher] | None") -> str | None:
+    # Imported here so that `--until zones` loads no network code.
+    from zfse.crawl.stage import crawl
+
+    if sample is not None:
+        from zfse.crawl.sample import crawl_sample
+
+        return str(crawl_sample(session, sample))
+    with closing(elsewhere()) if elsewhere else nullcontext() as fetcher:
+        crawl(session, fetcher)
+    return None

@@ -1,1 +1,0 @@
-"""Where pages come from: the crawl of the zones, the spider and web archives."""

@@ -1,1 +1,0 @@
-"""The links between the stored pages: keeping them up to date, and asking about them."""

@@ -1,0 +1,1 @@
+"""Following links from the user's roots."""
