@@ -15,7 +15,7 @@ from tests.support.web import page
 IMPATIENT = [
     sys.executable,
     "-c",
-    "from zfse.cluster import links; links.LEASE = 1.5; from zfse.cli.main import main; main()",
+    "from zfse.cluster import channel; channel.LEASE = 1.5; from zfse.cli.main import main; main()",
 ]
 
 
