@@ -41,12 +41,12 @@ def gather(
         "meta": "\n".join(head.meta_lines),
         "resources": "\n".join(head.resources),
         "scripts": "\n".join(head.inline_scripts),
-        "schema": "\n".join({*head.schema_types, *layout.item_types}),
+        "schema": "\n".join(dict.fromkeys([*head.schema_types, *layout.item_types])),
         "classes": layout.names,
         "links": "\n".join(links.written),
         "markup": page.source,
         "headings": "\n".join(headings),
-        "labels": "\n".join(set(labels)),
+        "labels": "\n".join(dict.fromkeys(labels)),
         "text": "\n".join([content, text.aside[:_ASIDE], text.footer[-_FOOTER:], page.description]),
     }
     clues["signs"] = "\n".join(signs(page, layout, clues))
