@@ -74,7 +74,7 @@ def test_an_index_is_rebuilt_alone_when_its_options_change(shelf, workspace):
 def test_a_change_of_normalisation_needs_a_new_version():
     sample = "Don’t C++ ASP.NET Ærø naïve™ ﬁsh 東京 हिन्दी skies"
     expected = "dont c++ asp dotnet aero naiv fish 東 京 हिन्दी sky"
-    assert (text.VERSION.split()[0], " ".join(text.tokens(sample))) == ("1", expected)
+    assert (text.VERSION.split()[0], " ".join(text.tokens(sample))) == ("2", expected)
 
 
 @pytest.mark.parametrize("keep", [0, 100, 4_096, 12_288])

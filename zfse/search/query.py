@@ -10,6 +10,7 @@ from zfse.names import ascii_name, without_www
 from zfse.search import text
 from zfse.search.facets import fold
 from zfse.search.filters import QUOTES, read_filter
+from zfse.search.letters import unaccented
 from zfse.search.tree import Compare, Node, Or, Query, Words, all_of, any_of, leaves, negated
 
 if TYPE_CHECKING:
@@ -75,8 +76,9 @@ def _words(typed: str, *, quoted: bool) -> Words | None:
         site = without_www(ascii_name(typed.strip("<>[].,")) or "")
         if site and ("://" in typed or typed.lower().startswith("www.")):
             spoken = site
-    if not (found := text.words(spoken)):
+    if not (found := text.accented_words(spoken)):
         return None
     prefix = starred and len(found[-1]) >= 3  # A* is an algorithm
-    tokens = (*map(text.stem, found[:-1]), found[-1] if prefix else text.stem(found[-1]))
-    return Words(tokens, typed, quoted, prefix, site=fold(site))
+    if prefix:
+        found[-1] = unaccented(found[-1])
+    return Words((), typed, quoted, prefix, site=fold(site)).spelled(found)

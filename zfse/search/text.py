@@ -3,78 +3,142 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from typing import TypeVar
+from itertools import pairwise
 
 import Stemmer
 
-K = TypeVar("K")
-V = TypeVar("V")
+from zfse.search.letters import PUNCTUATION, UNSPACED, Memo, folded, is_unspaced, unaccented
+
+__all__ = ["UNSPACED", "Memo", "is_unspaced"]
 
 # Indexes are rebuilt when this changes. Raise the number whenever some text gets other tokens than before.
-VERSION = f"1 {unicodedata.unidata_version} {Stemmer.version()}"
+VERSION = f"2 {unicodedata.unidata_version} {Stemmer.version()}"
 
-# Scripts that put no space between words, or between a word and its particles: Thai and Lao, Myanmar, Khmer, kana,
-# Han, Hangul. Each character is a token and a word is a phrase of them, so no dictionary is needed.
-UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
+ENGLISH = "english"
+JOINED = "-"  # starts the token for words that punctuation joins, so that `hifi` can rank "hifi" above "Hi-Fi"
 
+_LANGUAGES = """ar:arabic hy:armenian eu:basque ca:catalan cs:czech da:danish nl:dutch eo:esperanto et:estonian
+    fi:finnish fr:french de:german el:greek hi:hindi hu:hungarian id:indonesian ga:irish it:italian lt:lithuanian
+    ne:nepali no:norwegian nb:norwegian nn:norwegian fa:persian pl:polish pt:portuguese ro:romanian ru:russian
+    sr:serbian hr:serbian bs:serbian sh:serbian st:sesotho es:spanish sv:swedish ta:tamil tr:turkish yi:yiddish"""
+_STEMMER_OF = dict(entry.split(":") for entry in _LANGUAGES.split())
 _STOP_WORDS = """a about an and are as at be been but by can do does for from has have how i if in into is it its my
     no not of on or our than that the their then there these they this to was we were what when where which who why
     will with you your"""
-_JOINERS = "+#'."  # these can belong to a word: C++, C#, don't, .NET
-_LETTER = r"[^ +#'.]"
+
+_LETTER = rf"[^ {PUNCTUATION}]"
+_DOT_NET = rf"(?:(?<!{_LETTER})(?<!\.)|(?<=\basp)|(?<=\bado)|(?<=\bvb))\.net(?!{_LETTER})"
 _WORD = re.compile(
-    rf"[a-z](?:\+\+|#)(?![a-z+#])|(?:(?<![^ +#'])|(?<=\basp)|(?<=\bado)|(?<=\bvb))\.net(?!{_LETTER})"
-    rf"|{_LETTER}+(?:'(?:s|t|d|m|re|ve|ll)(?!{_LETTER}))?"
+    rf"(?P<word>[a-z](?:\+\+|#)(?![a-z+#])|{_DOT_NET}|{_LETTER}+(?:'(?:t|d|m|re|ve|ll)(?!{_LETTER}))?)"
+    rf"(?P<possessive>'s(?!{_LETTER}))?"
 )
-_RESPELLED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "ـ": ""})
-# Accents, Hebrew and Arabic vowel points and variation selectors. Indic and Thai marks make other words, and stay.
-_OPTIONAL_MARKS = ((0x300, 0x36F), (0x591, 0x5C7), (0x64B, 0x65F), (0xFE00, 0xFE0F), (0xE0100, 0xE01EF))
-_UNSPACED_RANGES = [(UNSPACED[i], UNSPACED[i + 2]) for i in range(0, len(UNSPACED), 3)]
 _ASCII_FOLD = bytes(
-    byte if byte > 127 or chr(byte).isalnum() or chr(byte) in _JOINERS else ord(" ") for byte in range(256)
+    byte if byte > 127 or chr(byte).isalnum() or chr(byte) in PUNCTUATION else ord(" ") for byte in range(256)
 ).lower()
+_LONGEST_JOINED = 24  # characters
+_MOST_PAIRED = 4  # words; a longer run is an address or a file's name
 
-stem: Callable[[str], str] = Stemmer.Stemmer("english", 0).stemWord
-STOP_TOKENS = frozenset(map(stem, _STOP_WORDS.split()))
-
-
-class Memo(dict[K, V]):
-    """A bounded cache that `map` and `str.translate` read at the speed of a dict."""
-
-    def __init__(self, compute: Callable[[K], V], size: int) -> None:
-        self._compute, self._size = compute, size
-
-    def __missing__(self, key: K) -> V:
-        if len(self) >= self._size:
-            self.clear()
-        value = self[key] = self._compute(key)
-        return value
+_stemmers: Memo[str, Callable[[str], str]] = Memo(lambda name: Stemmer.Stemmer(name, 0).stemWord, 100)
 
 
-def is_unspaced(token: str) -> bool:
-    return any(first <= token[0] <= last for first, last in _UNSPACED_RANGES)
+def stemmer_of(lang: str) -> str:
+    """Snowball's name for a page's language. Pages in any other often hold English words."""
+    return _STEMMER_OF.get(lang.partition("-")[0], ENGLISH)
 
 
-def _fold(code: int) -> str:
-    character = chr(code)
-    if character in "’ʼ‘´":
-        return "'"
-    category = unicodedata.category(character)
-    if category == "Cf" and character != "\u200b":  # soft hyphens and joiners; a zero-width space does part words
-        return ""
-    if category == "So":  # before decomposing, which would glue the letters of ™ to a word
-        return " "
-    kept = []
-    for part in unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold()):
-        kind = unicodedata.category(part)[0]
-        if kind != "M" or not any(first <= ord(part) <= last for first, last in _OPTIONAL_MARKS):
-            kept.append(part if kind in "LMN" or part in _JOINERS else " ")
-    return "".join(kept).translate(_RESPELLED)
+def stem(word: str, stemmer: str = ENGLISH) -> str:
+    """The token for a folded word. Its accents go last, since many languages' endings are told by them."""
+    if word[0] == JOINED:
+        return JOINED + stem(word[1:], stemmer)
+    if stemmer == ENGLISH:
+        word = unaccented(word)
+    if len(word) > 2:
+        word = _stemmers[stemmer](word) or word
+    return unaccented(word)
 
 
-_FOLDED = Memo(_fold, 50_000)
-_SET_APART: Memo[int, str] = Memo(lambda code: f" {chr(code)} " if is_unspaced(chr(code)) else chr(code), 50_000)
-_FIRST_FOLDED: Memo[int, str] = Memo(lambda code: unicodedata.normalize("NFC", _FOLDED[code])[:1] or " ", 50_000)
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+STOP_TOKENS = frozenset(map(stem, STOP_WORDS))
+
+
+def chunks(text: str) -> list[bytes]:
+    """A quick split into pieces that no word or joined form crosses. Most recur, so `analyse` is worth memoising."""
+    return text.encode(errors="replace").translate(_ASCII_FOLD).replace(b". ", b" ").replace(b", ", b" ").split()
+
+
+def analyse(chunk: bytes, stemmer: str) -> tuple[tuple[str, ...], ...]:
+    """The tokens at each position: the word's stem, and then those of its other spellings."""
+    if chunk.isalnum():
+        return ((stem(chunk.decode(), stemmer),),)
+    return tuple(_tokens(word, joined, stemmer) for word, joined in spellings(chunk.decode()))
+
+
+def _tokens(word: str, joined: list[str], stemmer: str) -> tuple[str, ...]:
+    own = stem(word, stemmer)
+    if word.isascii() and not joined:
+        return (own,)
+    others = [stem(unaccented(word), stemmer), *(stem(JOINED + unaccented(form), stemmer) for form in joined)]
+    return tuple(token for token in dict.fromkeys([own, *others]) if token != JOINED + own)
+
+
+def accented_words(text: str) -> list[str]:
+    """The words of a text, folded but with their accents, and not yet stemmed."""
+    text = folded(text)
+    if not any(map(text.__contains__, PUNCTUATION)):
+        return text.split()
+    return [_spelled(word) for word, _ in _WORD.findall(text)]
+
+
+def words(text: str) -> list[str]:
+    """The words of a text without case and accents, and not yet stemmed."""
+    return list(map(unaccented, accented_words(text)))
+
+
+def tokens(text: str, stemmer: str = ENGLISH) -> list[str]:
+    return [stem(word, stemmer) for word in accented_words(text)]
+
+
+def spellings(text: str) -> list[tuple[str, list[str]]]:
+    """Each of `accented_words`, with the joined forms that start at it: "obrien" at the "o" of O'Brien."""
+    found: list[tuple[str, list[str]]] = []
+    for run in _runs(folded(text)):
+        parts = [_spelled(match["word"]) for match in run]
+        forms: list[list[str]] = [[] for _ in run]
+        whole = "".join(parts)
+        if len(run) > 1 and len(whole) <= _LONGEST_JOINED:
+            forms[0].append(whole)
+        if run[-1]["possessive"]:
+            forms[0].append(f"{whole}s")
+        if 2 < len(run) <= _MOST_PAIRED and not whole.isdigit():  # Wi-Fi-enabled
+            for place, pair in enumerate(pairwise(parts)):
+                forms[place].append("".join(pair))
+        found += zip(parts, forms, strict=True)
+    return found
+
+
+def _runs(text: str) -> list[list[re.Match[str]]]:
+    """The words, in groups that punctuation joins."""
+    runs: list[list[re.Match[str]]] = []
+    for match in _WORD.finditer(text):
+        if runs and _joins(runs[-1][-1], match):
+            runs[-1].append(match)
+        else:
+            runs.append([match])
+    return runs
+
+
+def _joins(left: re.Match[str], right: re.Match[str]) -> bool:
+    between = left.string[left.end() : right.start()]
+    if left[0][-1].isdigit() and right[0][0].isdigit():  # 5,000 is one number, but 1-2 and 1.5 are not 12 and 15
+        return between in (",", ".", "'") and len(right[0]) == 3 and right[0].isdigit()
+    return between in ("-", ".", "'", "/", "&", "_")
+
+
+def _spelled(word: str) -> str:
+    return "dotnet" if word == ".net" else word.replace("'", "")
+
+
+_FIRST_FOLDED: Memo[int, str] = Memo(lambda code: unaccented(folded(chr(code)).strip())[:1] or " ", 50_000)
 
 
 def folded_in_place(text: str) -> str:
@@ -82,42 +146,23 @@ def folded_in_place(text: str) -> str:
     return text.lower() if text.isascii() else text.translate(_FIRST_FOLDED)
 
 
-def words(text: str) -> list[str]:
-    """The words of a text without case and accents, and not yet stemmed."""
-    text = text.translate(_FOLDED)
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text).translate(_SET_APART)
-    if not any(map(text.__contains__, _JOINERS)):
-        return text.split()
-    return ["dotnet" if word == ".net" else word.replace("'", "") for word in _WORD.findall(text)]
-
-
 class Tokeniser:
-    """Tokens of whole pages, joined by spaces. Only a word that it has not met lately costs any Python."""
+    """English tokens of whole pages, joined by spaces. Only a word that it has not met lately costs any Python."""
 
     def __init__(self, on_word: Callable[[str], object] | None = None, size: int = 150_000) -> None:
         self._on_word = on_word
         self._known = Memo(self._learn, size)
 
     def __call__(self, text: str) -> str:
-        chunks = text.encode(errors="replace").translate(_ASCII_FOLD).replace(b". ", b" ").split()
-        if max(map(len, chunks), default=0) <= 48 or text.isascii():
-            return " ".join(map(self._known.__getitem__, chunks))
         # Unspaced sentences never come again, and would fill the cache.
-        return " ".join([self._known[chunk] if len(chunk) <= 48 else self._learn(chunk) for chunk in chunks])
+        return " ".join([self._known[chunk] if len(chunk) <= 48 else self._learn(chunk) for chunk in chunks(text)])
 
     def _learn(self, chunk: bytes) -> str:
-        found = [chunk.decode()] if chunk.isalnum() else words(chunk.decode())
-        for position, word in enumerate(found):
-            if len(word) > 2:
-                found[position] = stem(word)
-                if self._on_word:
-                    self._on_word(word)
-        return " ".join(found)
+        found = words(chunk.decode())
+        for word in found:
+            if len(word) > 2 and self._on_word:
+                self._on_word(word)
+        return " ".join(map(stem, found))
 
 
 tokenise = Tokeniser(size=50_000)
-
-
-def tokens(text: str) -> list[str]:
-    return [stem(word) for word in words(text)]

@@ -4,19 +4,33 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from zfse.model import Document
+from zfse.search import text
 
 
 class Words(Struct, frozen=True):
     """Tokens that must stand in a row: a word, a phrase, or a word such as `e-mail` that falls into several."""
 
-    tokens: tuple[str, ...]
+    tokens: tuple[str, ...]  # stemmed as English
     typed: str
     quoted: bool = False
     prefix: bool = False  # the last token is the start of a word, and not stemmed
     title: bool = False
     site: str = ""  # it reads as this site's name, so that site's pages match too
+    words: tuple[str, ...] = ()  # in lower case, with their accents, and not stemmed
+    weight: float = 1.0  # less for another spelling of what was typed
+
+    def stems(self, stemmer: str) -> tuple[str, ...]:
+        """The tokens that a page must have if this is its stemmer."""
+        whole = self.words[:-1] if self.prefix else self.words
+        return (*(text.stem(word, stemmer) for word in whole), *self.words[len(whole) :])
+
+    def spelled(self, words: Iterable[str], weight: float = 1.0) -> "Words":
+        """The same kind of term, with other words."""
+        term = replace(self, words=tuple(words), weight=weight)
+        return replace(term, tokens=term.stems(text.ENGLISH))
 
     @property
     def plain(self) -> bool:
@@ -71,6 +85,11 @@ class Query(Struct, frozen=True):
     def words(self) -> list[str]:
         """Those terms as typed, in lower case."""
         return [term.typed.lower() for term in self.terms]
+
+
+def term_of(*words: str) -> Words:
+    """A plain term of words that are folded already."""
+    return Words((), " ".join(words)).spelled(words)
 
 
 def all_of(parts: Iterable[Node]) -> Node:
