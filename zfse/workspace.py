@@ -3,83 +3,58 @@
 # Each method imports its own stage, so that a quick command does not pay for a crawler.
 
 import logging
-import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, Self
 
-from zfse.config import Config, Paths, load
 from zfse.config.paths import PathLike
 from zfse.errors import ConfigError, UsageError, ZfseError
-from zfse.spider.settings import Spider
-from zfse.store import Store, fates, open_store
+from zfse.facades.folder import Folder
+from zfse.facades.queries import Queries
+from zfse.facades.settings import Settings
+from zfse.facades.sites import Sites
+from zfse.facades.work import Work
+from zfse.facades.zones import Zones
+from zfse.store import fates
 from zfse.store.fates import Fate, Status
 
 if TYPE_CHECKING:
     from zfse.config.catalogue import HandlerHelp
     from zfse.graph.queries import Graph
+    from zfse.model import Document
     from zfse.pipeline import RunSummary
-    from zfse.search.api import Results
+    from zfse.search.api import Result, Results
     from zfse.search.engine import Engine
     from zfse.spider.api import SpiderSummary
     from zfse.starter import Preset
     from zfse.upkeep.dry_run import Change
     from zfse.upkeep.export import Format
     from zfse.upkeep.purge import Compaction
-    from zfse.zones.admin import Overview
 
 log = logging.getLogger(__name__)
 
 
-class Workspace:
+class Workspace(Folder):
     """A folder with a config.toml. Further keyword arguments override the keys of [General]."""
 
-    def __init__(
-        self,
-        root: PathLike | None = None,
-        *,
-        config: PathLike | None = None,
-        cache: PathLike | None = None,
-        zone_files: PathLike | None = None,
-        **general: Any,
-    ) -> None:
-        self.paths = Paths.locate(root, config, cache, zone_files)
-        self.overrides = general
-        self._loaded: tuple[object, Config] | None = None
+    def __init__(self, root: PathLike | None = None, **options: Any) -> None:
+        """The options `config`, `cache` and `zone_files` say where those are."""
+        super().__init__(root, **options)
+        self.queries = Queries(self)
+        self.settings = Settings(self)
+        self.sites = Sites(self)
+        self.work = Work(self)
+        self.zones = Zones(self)
         self._searching = threading.local()
 
     @classmethod
     def init(cls, root: PathLike = ".", preset: "Preset | None" = None) -> Self:
         """Write whatever a workspace lacks, and open it."""
-        from zfse import starter
-
         workspace = cls(root)
-        starter.write(workspace.paths, preset)
+        workspace.settings.write_missing(preset)
         return workspace
-
-    @property
-    def config(self) -> Config:
-        """The checked configuration, read again whenever config.toml or a plugin has changed."""
-        files = (self.paths.config, *sorted(self.paths.plugins.glob("*.py")))
-        variables = [(name, os.environ[name]) for name in os.environ if name.startswith("ZFSE_")]
-        sources = [(file, file.read_bytes()) for file in files if file.is_file()], variables, dict(self.overrides)
-        if not self._loaded or self._loaded[0] != sources:
-            self._loaded = sources, self.read_config()
-        return self._loaded[1]
-
-    def read_config(self, text: str | None = None) -> Config:
-        """The checked configuration as it is on disk, or as it would be with `text` as config.toml."""
-        config = load(self.paths, text, self.overrides)
-        config.table(Spider)
-        return config
-
-    def store(self) -> Store:
-        """A connection of its own to the store, for a `with` block."""
-        if not self.paths.store.exists():
-            _ = self.config  # Outside a workspace, say so rather than leave a store there.
-        return open_store(self.paths.store)
 
     # Filling the index
 
@@ -162,13 +137,24 @@ class Workspace:
     def search(self, query: str, *, limit: int = 10, offset: int = 0, exact: bool = False) -> "Results":
         return self.engine.search(query, limit=limit, offset=offset, exact=exact)
 
+    def newest(self, query: str, limit: int) -> "Results":
+        """The exact matches that were indexed last."""
+        return self.engine.search(query, limit=limit, exact=True, newest_first=True)
+
+    def surprise(self) -> "Document | None":
+        """A page at random."""
+        return self.engine.surprise()
+
     def rank(self, query: str) -> "Results":
         """Search, and replace cache/ranking/output.txt with the results."""
+        results = self.search(query, limit=self.config.general.indexer_output_limit)
+        self.save_results(results)
+        return results
+
+    def save_results(self, results: "Iterable[Result]") -> None:
         from zfse.search.output import save
 
-        results = self.search(query, limit=self.config.general.indexer_output_limit)
         save(results, self.paths.output)
-        return results
 
     def status(self) -> Status:
         with self.store() as store:
@@ -198,16 +184,10 @@ class Workspace:
         with self.store() as store:
             write(store, out, format, outcome, compress=compress)
 
-    def zones(self) -> "list[Overview]":
-        from zfse.zones.admin import overviews
-
-        with self.store() as store:
-            return list(overviews(store))
-
     def handlers(self) -> "Sequence[HandlerHelp]":
         from zfse.config.catalogue import catalogue
 
-        return catalogue(self.config)
+        return catalogue(self.config if self.paths.config.exists() else self.read_config(""))
 
     @property
     def graph(self) -> "Graph":

@@ -1,6 +1,5 @@
 """What the commands share."""
 
-import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
@@ -9,14 +8,14 @@ from typing import Any, TypeVar
 
 import click
 
+from zfse.cli.reporting import reporting
+from zfse.cli.terminal import plain as plain
 from zfse.errors import UsageError, ZfseError
 from zfse.files import json_line
 from zfse.workspace import Workspace
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# Control characters drive a terminal, and direction marks reorder what it shows.
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _LOCATIONS = {
     "config": (["-config", "--config"], "FILE", "The config file, whose folder is the workspace."),
     "cache": (["-cache", "--cache"], "DIR", "The cache folder."),
@@ -25,11 +24,6 @@ _LOCATIONS = {
 
 port_option = click.option("--port", type=click.IntRange(0, 65_535), metavar="N", help="The port for --serve.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
-
-
-def plain(text: str) -> str:
-    """Text from the web or a file, made safe for one line of a terminal."""
-    return _CONTROL.sub(" ", text)
 
 
 def print_json(values: Iterable[Any]) -> None:
@@ -89,8 +83,6 @@ def command(
     def decorate(function: Callable[..., None]) -> click.Command:
         @wraps(function)
         def call(**options: Any) -> None:
-            from zfse.cli.reporting import reporting
-
             workspace = Workspace(**locations())
             writes_log = logged and not options.get("dry_run")
             with reporting(workspace.config if logged else None, log_file=writes_log):

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 import click
 
 from zfse import progress
-from zfse.cli.common import plain
+from zfse.cli.terminal import plain
 from zfse.config import Config, General
 from zfse.progress import Stage
 

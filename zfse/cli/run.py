@@ -11,7 +11,6 @@ import click
 from zfse.cli.common import command, complain, counted, output_file, plain, port_option, say
 from zfse.cli.sites import funnel
 from zfse.errors import UsageError, ZfseError
-from zfse.store import pages
 from zfse.workspace import Workspace
 
 _PURGE_UNASKED = 1_000  # pages
@@ -46,9 +45,7 @@ def run(
             raise UsageError("--dry-run writes nothing, so it cannot go with -purge, -query or --serve.")
         return _show_dry_run(workspace)
     if query is not None:
-        from zfse.search.query import parse
-
-        parse(query)  # A typing error should not have to wait for the crawl.
+        workspace.queries.check(query)  # A typing error should not have to wait for the crawl.
     if purge:
         _purge(workspace, confirmed=how["confirmed"])
     with ExitStack() as stack:
@@ -80,8 +77,7 @@ def _short(path: Path) -> Path:
 
 
 def _purge(workspace: Workspace, *, confirmed: bool) -> None:
-    with workspace.store() as store:
-        count = pages.count(store)
+    count = workspace.sites.count_fetched_pages()
     if count > _PURGE_UNASKED and not confirmed:
         warning = f"-purge would delete {count:,} fetched pages. Changes to the config or plugins need no purge."
         if not sys.stdin.isatty():

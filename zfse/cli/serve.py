@@ -48,7 +48,7 @@ def _listening(workspace: Workspace, port: int | None) -> socket:
     from zfse.web.server import listen
 
     general = workspace.config.general
-    workspace.store().close()
+    workspace.status()  # A store that cannot be opened is better known now.
     token = Secret.of(workspace.paths).token
     listener = listen(general.listen_addr, general.listen_port if port is None else port)
     host, port = listener.getsockname()[:2]

@@ -4,12 +4,10 @@ import time
 
 import click
 
-from zfse import activity
 from zfse.cli.common import command, counted, json_option, plain, print_json, say
 from zfse.names import unicode_name
 from zfse.outcomes import Outcome, meaning
 from zfse.progress import duration
-from zfse.store import fates, schedule
 from zfse.store.fates import Fate, Status
 from zfse.workspace import Workspace
 
@@ -18,12 +16,11 @@ from zfse.workspace import Workspace
 @json_option
 def status(workspace: Workspace, as_json: bool) -> None:
     """Count the domains by what became of them."""
-    with workspace.store() as store:
-        counts, waiting = fates.status(store), schedule.count_waiting(store)
+    counts = workspace.status()
     if as_json:
         return print_json([counts.as_json()])
-    click.echo(funnel(counts, waiting))
-    if now := activity.current(workspace.paths):
+    click.echo(funnel(counts, workspace.work.waiting()))
+    if now := workspace.work.activity():
         left = f", {duration(now.seconds_left)} left" if now.seconds_left else ""
         click.echo(f"{now.stage} now: {now.rate:,.0f} {now.unit} a second{left}.")
     return None
@@ -87,7 +84,7 @@ def block(workspace: Workspace, domains: tuple[str, ...]) -> None:
     """Take a site out of the results and of future crawls."""
     for domain in domains:
         site = workspace.block(domain)
-        say(f"Blocked {site}{'' if _known(workspace, site) else ', which no zone or link has named so far'}.")
+        say(f"Blocked {site}{'' if workspace.sites.fate(site) else ', which no zone or link has named so far'}.")
 
 
 @command()
@@ -96,14 +93,9 @@ def unblock(workspace: Workspace, domains: tuple[str, ...]) -> None:
     """Undo a block, and keep the site whatever the filters say."""
     for domain in domains:
         site = workspace.unblock(domain)
-        if not (fate := _known(workspace, site)):
+        if not (fate := workspace.sites.fate(site)):
             say(f"Unblocked {site}.")
         elif fate.outcome != Outcome.INDEXED and fate.next_visit is not None and fate.next_visit <= time.time():
             say(f"Unblocked {site}. The next `zfse run` visits it.")
         else:
             say(f"Unblocked {site}. Its outcome is now: {fate.outcome}.")
-
-
-def _known(workspace: Workspace, site: str) -> Fate | None:
-    with workspace.store() as store:
-        return fates.fate(store, site)

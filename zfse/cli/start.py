@@ -9,11 +9,9 @@ from tempfile import TemporaryDirectory
 import click
 import msgspec
 
-from zfse import starter
 from zfse.cli.common import command, json_option, location_options, locations, plain, port_option, print_json, say
 from zfse.cli.reporting import reporting
-from zfse.config import Paths, load
-from zfse.config.catalogue import catalogue
+from zfse.starter import Preset
 from zfse.workspace import Workspace
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -27,12 +25,13 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
     type=click.Choice(["general", "smallweb"]),
     help="smallweb keeps only the personal web. In an existing workspace this swaps the filters.",
 )
-def init(folder: Path | None, preset: starter.Preset | None) -> None:
+def init(folder: Path | None, preset: Preset | None) -> None:
     """Write a workspace. Nothing that exists is lost."""
-    paths = Paths.locate(folder, **locations())
+    workspace = Workspace(folder, **locations())
+    paths = workspace.paths
     new = not paths.config.exists()
     with reporting():
-        written = starter.write(paths, preset)
+        written = workspace.settings.write_missing(preset)
     for path in written:
         old = path.name.startswith(f"{paths.config.name}.")
         say(f"{'Kept the old config as' if old else 'Wrote'} {os.path.relpath(path)}")
@@ -74,7 +73,7 @@ def demo(folder: Path | None, serve: bool, port: int | None) -> None:
 @json_option
 def handlers(workspace: Workspace, as_json: bool) -> None:
     """List every filter, indexer and ranker with its options."""
-    found = workspace.handlers() if workspace.paths.config.exists() else catalogue(load(workspace.paths, ""))
+    found = workspace.handlers()
     if as_json:
         return print_json(map(msgspec.to_builtins, found))
     table = None

@@ -10,10 +10,8 @@ from math import ceil
 import click
 
 from zfse.cli.common import command, complain, counted, json_option, location_options, plain, print_json, say
-from zfse.errors import UsageError, ZfseError
-from zfse.names import ascii_name
+from zfse.errors import UsageError
 from zfse.progress import duration
-from zfse.store.zones import every
 from zfse.workspace import Workspace
 
 _NO_ZONES = "No zone is loaded yet. Put a file in zone-files/ or use `zfse zones download`, then `zfse run`."
@@ -37,42 +35,11 @@ def download(workspace: Workspace, names: tuple[str, ...], server: str | None, t
 
     The login comes from ZFSE_CZDS_USERNAME and ZFSE_CZDS_PASSWORD, or is asked for.
     """
-    from zfse.zones.downloads import alone_in
-
-    apexes = [_apex(name) for typed in names for name in typed.split(",") if name]
-    if server and not apexes:
-        raise UsageError("Name the zone to transfer, as in `zfse zones download se --axfr zonedata.iis.se`.")
-    with alone_in(workspace.paths.zone_files):
-        problems = _transfer(workspace, apexes, server, tsig) if server else _download(workspace, apexes, force)
-    complain(problems)
+    complain(workspace.zones.transfer(names, server, tsig) if server else _download(workspace, names, force))
     say("`zfse run` loads what is new.")
 
 
-def _apex(typed: str) -> str:
-    if not (apex := ascii_name(typed.strip().removeprefix("."))):
-        raise UsageError(f'"{typed:.80}" is not the name of a zone. Write one such as "dev".')
-    return apex
-
-
-def _transfer(workspace: Workspace, apexes: list[str], server: str, tsig: str | None) -> list[str]:
-    from zfse.zones.axfr import transfer
-    from zfse.zones.downloads import Download
-
-    problems = []
-    for apex in apexes:
-        try:
-            transfer(Download(workspace.paths.zone_files, apex), server, tsig)
-        except UsageError:
-            raise
-        except ZfseError as error:
-            problems.append(str(error))
-    return problems
-
-
-def _download(workspace: Workspace, apexes: list[str], force: bool) -> list[str]:
-    from zfse.zones.czds import Czds
-    from zfse.zones.czds_download import download_zones
-
+def _download(workspace: Workspace, names: tuple[str, ...], force: bool) -> list[str]:
     user, password = os.environ.get("ZFSE_CZDS_USERNAME") or None, os.environ.get("ZFSE_CZDS_PASSWORD")
 
     @cache
@@ -84,10 +51,7 @@ def _download(workspace: Workspace, apexes: list[str], force: bool) -> list[str]
             password or click.prompt("CZDS password", hide_input=True, err=True),
         )
 
-    with workspace.store() as store:
-        removed = {zone.apex for zone in every(store) if zone.removed}
-    czds = Czds(workspace.paths.cache / "czds-token", credentials, user)
-    return download_zones(czds, workspace.paths.zone_files, apexes, unwanted=removed, force=force)
+    return workspace.zones.download(names, credentials, user, force=force)
 
 
 @command("list", parent=zones)
@@ -117,33 +81,27 @@ def list_zones(workspace: Workspace, as_json: bool) -> None:
 @json_option
 def diff(workspace: Workspace, names: tuple[str, ...], as_json: bool) -> None:
     """List the names that each zone's latest loaded version added (+) and dropped (-)."""
-    from zfse.zones.admin import differences, named, present
-
-    with workspace.store() as store:
-        if not (chosen := [named(store, name) for name in names] or present(store)):
-            say(_NO_ZONES)
-        for zone in chosen:
-            counts: Counter[str] = Counter()
-            for row in differences(store, zone):
-                counts[row["change"]] += 1
-                if as_json:
-                    print_json([row])
-                else:
-                    print("+" if row["change"] == "added" else "-", row["domainName"])
-            sys.stdout.flush()
-            tally = f"{counts['added']:,} added, {counts['dropped']:,} dropped"
-            say(f"{plain(zone.apex)}: {tally if counts or zone.version > 1 else 'no earlier version to compare with'}.")
+    chosen = workspace.zones.named(*names)
+    if not chosen:
+        say(_NO_ZONES)
+    for zone in chosen:
+        counts: Counter[str] = Counter()
+        for row in workspace.zones.differences(zone):
+            counts[row["change"]] += 1
+            if as_json:
+                print_json([row])
+            else:
+                print("+" if row["change"] == "added" else "-", row["domainName"])
+        sys.stdout.flush()
+        tally = f"{counts['added']:,} added, {counts['dropped']:,} dropped"
+        say(f"{plain(zone.apex)}: {tally if counts or zone.version > 1 else 'no earlier version to compare with'}.")
 
 
 @command("remove", parent=zones, logged=True)
 @click.argument("names", metavar="ZONE...", nargs=-1, required=True)
 def remove(workspace: Workspace, names: tuple[str, ...]) -> None:
     """Retire zones: their names leave the results and the crawl, and their pages are kept."""
-    from zfse.session import session
-    from zfse.zones import admin
-
-    with session(workspace.config) as work:
-        for zone in {zone.id: zone for zone in (admin.named(work.store, name) for name in names)}.values():
-            say(f"Removed {plain(zone.apex)} with its {counted(admin.remove(work, zone), 'domain')}.")
-            if (workspace.paths.zone_files / zone.file).is_file():
-                say(f"{plain(zone.file)} is passed over until it is touched or replaced, which brings the zone back.")
+    for zone, count in workspace.zones.remove(*names):
+        say(f"Removed {plain(zone.apex)} with its {counted(count, 'domain')}.")
+        if (workspace.paths.zone_files / zone.file).is_file():
+            say(f"{plain(zone.file)} is passed over until it is touched or replaced, which brings the zone back.")

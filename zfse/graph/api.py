@@ -5,6 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct, structs
 
 from zfse.model import Document
+from zfse.names import unicode_name
 
 Level = Literal["site", "page"]
 
@@ -43,3 +44,27 @@ class Join(Struct, frozen=True):
 
     def as_json(self) -> dict[str, Any]:
         return self.document.as_json() | {"paths": [path.as_json() for path in self.paths]}
+
+
+class MapSite(Struct, frozen=True):
+    name: str
+    in_links: int
+    rank: float  # as a multiple of the mean
+    root: bool
+    join: bool
+
+    def as_json(self) -> dict[str, Any]:
+        figures = {"rank": self.rank, "in_links": self.in_links, "root": self.root, "join": self.join}
+        return {"id": self.name, "label": unicode_name(self.name)} | figures
+
+
+class Map(Struct, frozen=True):
+    """The sites worth drawing, best first."""
+
+    sites: list[MapSite]
+    links: list[tuple[str, str]]
+    joins: list[Join]
+
+    def drawing(self) -> dict[str, Any]:
+        links = [{"source": source, "target": target} for source, target in self.links]
+        return {"nodes": [site.as_json() for site in self.sites], "links": links}

@@ -7,11 +7,13 @@ from typing import Any, get_args
 from zfse.config import Config
 from zfse.errors import UsageError
 from zfse.graph import paths
-from zfse.graph.api import Join, Level, Node, Ranking, RootPath
+from zfse.graph.api import Join, Level, Map, MapSite, Node, Ranking, RootPath
 from zfse.graph.pages import PageLinks
 from zfse.graph.refresh import ranked, up_to_date
 from zfse.lists.roots import root, root_targets
-from zfse.store import Store, documents, graph_pages, graph_ranks, graph_sites, open_store
+from zfse.store import Store, browse, documents, graph_pages, graph_ranks, graph_sites, open_store
+
+_JOINS_ON_A_MAP = 20
 
 
 class Graph:
@@ -59,9 +61,17 @@ class Graph:
     def joins(self, limit: int | None = None) -> list[Join]:
         """The first pages reached from two or more roots, nearest first."""
         with self._current() as store:
-            meetings = graph_pages.joins(store, limit)
-            found = documents.by_id(store, (meeting[0][-1] for meeting in meetings))
-            return [Join(found[m[0][-1]], _with_urls(store, m)) for m in meetings if m[0][-1] in found]
+            return _joins(store, limit)
+
+    def map(self, top: int) -> Map:
+        """So many sites and the links among them, with the nearest joins, as of the last run."""
+        with open_store(self._config.paths.store) as store:
+            joins = _joins(store, _JOINS_ON_A_MAP)
+            rows = browse.map_sites(store, [join.document.site for join in joins[: top // 4]], top)
+            names = {row.node: row.name for row in rows}
+            links = [(names[source], names[target]) for source, target in browse.links_among(store, list(names))]
+        sites = [MapSite(row.name, row.in_links, row.rank, bool(row.root), bool(row.join)) for row in rows]
+        return Map(sites, links, joins)
 
     def paths(self, url: str) -> list[RootPath]:
         """A shortest path to a page from each root that has one, shortest first."""
@@ -98,6 +108,12 @@ class Graph:
 
             with closing(Indexes(self._config, store)) as indexes:
                 indexes.catch_up(quick_only=True)
+
+
+def _joins(store: Store, limit: int | None) -> list[Join]:
+    meetings = {meeting[0][-1]: meeting for meeting in graph_pages.joins(store, limit)}
+    found = documents.by_id(store, meetings)
+    return [Join(found[page], _with_urls(store, meeting)) for page, meeting in meetings.items() if page in found]
 
 
 def _with_urls(store: Store, found: list[paths.Path]) -> list[RootPath]:

@@ -13,7 +13,7 @@ class Listing(NamedTuple):
     next: str | None  # the name after which to go on
 
 
-class MapSite(NamedTuple):
+class MapRow(NamedTuple):
     node: int
     name: str
     in_links: int
@@ -48,7 +48,7 @@ def count_pages(store: Store, site: str) -> int:
     return int(store.value("SELECT count(*) FROM indexed_pages WHERE site = ? AND NOT blocked", site))
 
 
-def map_sites(store: Store, wanted: list[str], limit: int) -> list[MapSite]:
+def map_sites(store: Store, wanted: list[str], limit: int) -> list[MapRow]:
     """Indexed sites worth drawing, best first: the wanted ones, the roots, the best ranked, and those who cite them."""
     best = (
         "SELECT node FROM ranks WHERE level = 'site' ORDER BY rank DESC LIMIT :limit"
@@ -71,7 +71,7 @@ def map_sites(store: Store, wanted: list[str], limit: int) -> list[MapSite]:
         CROSS JOIN site_nodes ON id = node CROSS JOIN sites USING (name) CROSS JOIN site_ranks ON site = name
         WHERE active GROUP BY node ORDER BY min(turn), rank DESC, name LIMIT :limit
     """
-    found = [MapSite(*row) for row in store.execute(sql, {"wanted": as_json(wanted), "limit": limit})]
+    found = [MapRow(*row) for row in store.execute(sql, {"wanted": as_json(wanted), "limit": limit})]
     return sorted(found, key=lambda site: (-site.rank, -site.in_links, site.name))
 
 

@@ -21,7 +21,7 @@ def robots(request: Request) -> web.Response:
 
 
 def health(request: Request) -> web.Response:
-    request.workspace.store().close()
+    request.workspace.status()
     return json({"status": "ok"})
 
 

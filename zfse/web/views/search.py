@@ -7,16 +7,11 @@ from typing import Any
 import msgspec
 from aiohttp import web
 
-from zfse import activity
 from zfse.errors import UsageError
 from zfse.model import Document
 from zfse.outcomes import Outcome
 from zfse.search.api import Results
-from zfse.search.facets import NEW
 from zfse.search.loading import TooSlow
-from zfse.search.query import parse
-from zfse.search.tree import Compare, leaves
-from zfse.store import fates, zones
 from zfse.web.refining import chips
 from zfse.web.rendering import web_url
 from zfse.web.request import Request, json, redirect
@@ -62,15 +57,14 @@ def page(request: Request) -> web.Response:
 
 
 def _state(workspace: Workspace) -> dict[str, Any]:
-    return {"sites": workspace.status().outcomes.get(Outcome.INDEXED, 0), "activity": activity.current(workspace.paths)}
+    return {"sites": workspace.status().outcomes.get(Outcome.INDEXED, 0), "activity": workspace.work.activity()}
 
 
 @lru_cache(maxsize=1)
 def _common(workspace: Workspace, period: float) -> tuple[list[str], list[str]]:
     """The index's languages and zones, the largest first. They are read once in a period."""
-    with workspace.store() as store:
-        largest = sorted(zones.every(store), key=lambda zone: -zone.domains)
-        return list(fates.breakdown(store, "lang")), [z.apex for z in largest if z.domains and not z.is_list]
+    largest = sorted(workspace.zones.named(), key=lambda zone: -zone.domains)
+    return list(workspace.sites.pages_by("lang")), [z.apex for z in largest if z.domains and not z.is_list]
 
 
 def api(request: Request) -> web.Response:
@@ -89,9 +83,9 @@ def _depth(request: Request) -> int:
 
 def feed(request: Request) -> web.Response:
     query = request.text("q")
-    dated = query and any(isinstance(leaf, Compare) and leaf.field == NEW for leaf, _ in leaves(parse(query).root))
+    dated = query and request.workspace.queries.limits_age(query)
     searched = query if dated else f"{query} {FEED_SPAN}".strip()
-    results = request.workspace.engine.search(searched, limit=FEED_ENTRIES, exact=True, newest_first=True)
+    results = request.workspace.newest(searched, FEED_ENTRIES)
     documents: dict[str, Document] = {}
     for result in results:
         if result.document.new_at:
@@ -101,7 +95,7 @@ def feed(request: Request) -> web.Response:
 
 
 def surprise(request: Request) -> web.Response:
-    document = request.workspace.engine.surprise()
+    document = request.workspace.surprise()
     return redirect((document and web_url(document.url)) or request.link("/"))
 
 

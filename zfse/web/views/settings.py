@@ -1,14 +1,11 @@
 """The owner's page: config.toml, the handlers and the blocked sites."""
 
 from collections.abc import Callable
+from hashlib import sha256
 
 from aiohttp import web
 
-from zfse import starter
-from zfse.config.steps import fingerprint
 from zfse.errors import UsageError, ZfseError
-from zfse.files import read_text
-from zfse.store import graph_sites
 from zfse.web.request import Request, redirect
 
 _MOST_BLOCKED = 500
@@ -25,15 +22,14 @@ def page(
     request: Request, status: int = 200, error: str = "", draft: str | None = None, base: str = ""
 ) -> web.Response:
     """A `draft` takes the place of the file, and `base` is the revision that it was made from."""
-    stored = _stored(request)
-    with request.workspace.store() as store:
-        blocked = graph_sites.blocked(store)
+    stored = request.workspace.settings.text()
+    blocked = request.workspace.sites.blocked()
     response = request.page(
         "settings.html",
         status,
         file=request.workspace.paths.config.name,
         text=stored if draft is None else draft,
-        revision=base or fingerprint([stored]),
+        revision=base or _revision(stored),
         error=error,
         notice=_NOTICES.get(request.text("done")),
         blocked=blocked[:_MOST_BLOCKED],
@@ -49,15 +45,14 @@ def save(request: Request) -> web.Response:
     if not (draft := request.form.get("config", "").replace("\r\n", "\n").removeprefix("\ufeff")).strip():
         return page(request, 400, "Nothing was saved, since the text was empty.")
     with workspace.editing:
-        stored = _stored(request)
+        stored = request.workspace.settings.text()
         if draft == stored:
             return _done(request, "unchanged")
-        if base and base != fingerprint([stored]):
+        if base and base != _revision(stored):
             message = "Nothing was saved, since the file changed after you opened it. Save again to replace it anyway."
             return page(request, 409, message, draft)
         try:
-            _check(request, draft)
-            starter.replace_config(workspace.paths.config, draft)
+            workspace.settings.save(draft)
         except (ZfseError, OSError) as error:
             return page(
                 request, 400 if isinstance(error, ZfseError) else 500, f"Nothing was saved. {error}", draft, base
@@ -65,16 +60,8 @@ def save(request: Request) -> web.Response:
     return _done(request, "saved")
 
 
-def _check(request: Request, draft: str) -> None:
-    config = request.workspace.read_config(draft)
-    # A handler may refuse options that have the right types.
-    for step in config.pre_crawl_filters + config.post_crawl_filters + config.rankers:
-        step.build()
-
-
-def _stored(request: Request) -> str:
-    path = request.workspace.paths.config
-    return read_text(path) if path.exists() else ""
+def _revision(text: str) -> str:
+    return sha256(text.encode()).hexdigest()
 
 
 def block(request: Request) -> web.Response:

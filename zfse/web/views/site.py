@@ -7,15 +7,12 @@ from typing import NamedTuple
 from aiohttp import web
 
 from zfse.errors import UsageError
-from zfse.filters.marks import site_named
 from zfse.model import Document
 from zfse.outcomes import Outcome
 from zfse.search.loading import TooSlow
-from zfse.store import browse, documents, fates
 from zfse.store.fates import Fate
 from zfse.web.request import Refusal, Request, json, redirect
 
-_PAGES = 20
 _LINKS = 25
 _SIMILAR = 6
 
@@ -54,16 +51,14 @@ def api(request: Request) -> web.Response:
 
 
 def _name(request: Request) -> str:
-    with request.workspace.store() as store:
-        return site_named(store, request.text("domain"))
+    return request.workspace.sites.name(request.text("domain"))
 
 
 def _site(request: Request, name: str) -> _Site | None:
-    with request.workspace.store() as store:
-        if not (fate := fates.fate(store, name)):
-            return None
-        zones, count = browse.memberships(store, name), browse.count_pages(store, name)
-        pages = documents.of_site(store, name, _PAGES)
+    profile = request.workspace.sites.profile(name)
+    if not profile:
+        return None
+    fate, zones, pages, count = profile.fate, profile.zones, profile.pages, profile.page_count
     graph = request.workspace.graph
     similar = _similar(request, name) if pages else []
     return _Site(fate, zones, pages, count, graph.links_in(name, _LINKS), graph.links_out(name, _LINKS), similar)

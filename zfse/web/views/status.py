@@ -6,9 +6,7 @@ from typing import NamedTuple
 import msgspec
 from aiohttp import web
 
-from zfse import activity
 from zfse.outcomes import Outcome
-from zfse.store import fates
 from zfse.store.fates import Status
 from zfse.web.refining import as_filter
 from zfse.web.request import Request, json
@@ -46,9 +44,8 @@ def funnel(status: Status) -> Iterator[Step]:
 
 
 def page(request: Request) -> web.Response:
-    with request.workspace.store() as store:
-        status = fates.status(store)
-        languages, generators = fates.breakdown(store, "lang"), fates.breakdown(store, "generator")
+    status, sites = request.workspace.status(), request.workspace.sites
+    languages, generators = sites.pages_by("lang"), sites.pages_by("generator")
     return request.page(
         "status.html",
         status=status,
@@ -61,13 +58,12 @@ def page(request: Request) -> web.Response:
         },
         languages=languages,
         generators=generators,
-        activity=activity.current(request.workspace.paths),
+        activity=request.workspace.work.activity(),
         as_filter=as_filter,
     )
 
 
 def api(request: Request) -> web.Response:
-    with request.workspace.store() as store:
-        counts = fates.status(store).as_json()
-        counts |= {"languages": fates.breakdown(store, "lang"), "generators": fates.breakdown(store, "generator")}
-    return json(counts | {"activity": msgspec.to_builtins(activity.current(request.workspace.paths))})
+    counts, sites = request.workspace.status().as_json(), request.workspace.sites
+    counts |= {"languages": sites.pages_by("lang"), "generators": sites.pages_by("generator")}
+    return json(counts | {"activity": msgspec.to_builtins(request.workspace.work.activity())})

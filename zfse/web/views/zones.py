@@ -5,7 +5,6 @@ from typing import NamedTuple
 from aiohttp import web
 
 from zfse.errors import did_you_mean
-from zfse.store import browse, fates, zones
 from zfse.store.fates import Fate
 from zfse.store.zones import Zone
 from zfse.web.request import Refusal, Request, json
@@ -34,12 +33,11 @@ def api(request: Request) -> web.Response:
 
 def _listing(request: Request) -> _Listing:
     apex, limit = request.text("zone"), request.number("limit", PER_PAGE, 1, MOST_PER_PAGE)
-    with request.workspace.store() as store:
-        known = [zone for zone in zones.every(store) if not zone.removed]
-        zone = next((zone for zone in known if zone.apex.lower().strip(".") == apex.lower().strip(".")), None)
-        if apex and not zone:
-            raise Refusal(404, f'There is no zone "{apex:.80}".{did_you_mean(apex[:80], (z.apex for z in known))}')
-        wanted = request.text("outcome").lower(), request.text("after").lower()
-        names, after = browse.listing(store, zone.id if apex and zone else None, *wanted, limit)
-        sites = [fate for name in names if (fate := fates.fate(store, name))]
-        return _Listing(known, fates.status(store).outcomes, sites, after)
+    workspace = request.workspace
+    known = workspace.zones.named()
+    matching = [zone for zone in known if apex and zone.apex.lower().strip(".") == apex.lower().strip(".")]
+    if apex and not matching:
+        raise Refusal(404, f'There is no zone "{apex:.80}".{did_you_mean(apex[:80], (z.apex for z in known))}')
+    outcome, after = request.text("outcome").lower(), request.text("after").lower()
+    names = workspace.zones.names(matching[0] if matching else None, outcome, after, limit)
+    return _Listing(known, workspace.status().outcomes, names.sites, names.next)
