@@ -1,16 +1,13 @@
 """`zfse zones`: fetch, list, compare and retire zones."""
 
-import os
 import sys
 import time
 from collections import Counter
-from functools import cache
 from math import ceil
 
 import click
 
 from zfse.cli.common import command, complain, counted, json_option, location_options, plain, print_json, say
-from zfse.errors import UsageError
 from zfse.progress import duration
 from zfse.workspace import Workspace
 
@@ -35,23 +32,16 @@ def download(workspace: Workspace, names: tuple[str, ...], server: str | None, t
 
     The login comes from ZFSE_CZDS_USERNAME and ZFSE_CZDS_PASSWORD, or is asked for.
     """
-    complain(workspace.zones.transfer(names, server, tsig) if server else _download(workspace, names, force))
+    ask_login = _ask_login if sys.stdin.isatty() else None
+    complain(workspace.zones.download(*names, axfr=server, tsig=tsig, force=force, ask_login=ask_login))
     say("`zfse run` loads what is new.")
 
 
-def _download(workspace: Workspace, names: tuple[str, ...], force: bool) -> list[str]:
-    user, password = os.environ.get("ZFSE_CZDS_USERNAME") or None, os.environ.get("ZFSE_CZDS_PASSWORD")
-
-    @cache
-    def credentials() -> tuple[str, str]:
-        if not (user and password) and not sys.stdin.isatty():
-            raise UsageError("Set ZFSE_CZDS_USERNAME and ZFSE_CZDS_PASSWORD to your login for https://czds.icann.org.")
-        return (
-            user or click.prompt("CZDS user name", err=True),
-            password or click.prompt("CZDS password", hide_input=True, err=True),
-        )
-
-    return workspace.zones.download(names, credentials, user, force=force)
+def _ask_login(user: str | None, password: str | None) -> tuple[str, str]:
+    return (
+        user or click.prompt("CZDS user name", err=True),
+        password or click.prompt("CZDS password", hide_input=True, err=True),
+    )
 
 
 @command("list", parent=zones)

@@ -1,14 +1,12 @@
 """`workspace.zones`."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
-from zfse.errors import UsageError, ZfseError
 from zfse.facades.folder import Facade
-from zfse.names import ascii_name
-from zfse.store import browse, fates, zones
+from zfse.store import browse, fates
 from zfse.store.fates import Fate
 from zfse.store.zones import Zone
 
@@ -59,47 +57,8 @@ class Zones(Facade):
             for zone in {zone.id: zone for zone in chosen}.values():
                 yield zone, remove(work, zone)
 
-    def download(
-        self, typed: Sequence[str], credentials: Callable[[], tuple[str, str]], user: str | None, *, force: bool = False
-    ) -> list[str]:
-        """Fetch zones from CZDS: those named, or all that are approved. Gives a message for each that failed."""
-        from zfse.zones.czds import Czds
-        from zfse.zones.czds_download import download_zones
-        from zfse.zones.downloads import alone_in
+    def download(self, *names: str, **options: Any) -> list[str]:
+        """Fetch zones into zone-files/, with the options of `zfse zones download`. Gives a message for each failure."""
+        from zfse.zones.fetching import download
 
-        paths, apexes = self._folder.paths, _apexes(typed)
-        with alone_in(paths.zone_files):
-            with self._folder.store() as store:
-                removed = {zone.apex for zone in zones.every(store) if zone.removed}
-            czds = Czds(paths.cache / "czds-token", credentials, user)
-            return download_zones(czds, paths.zone_files, apexes, unwanted=removed, force=force)
-
-    def transfer(self, typed: Sequence[str], server: str, tsig: str | None = None) -> list[str]:
-        """Fetch zones by AXFR. Gives a message for each that failed."""
-        from zfse.zones.axfr import transfer
-        from zfse.zones.downloads import Download, alone_in
-
-        folder, apexes = self._folder.paths.zone_files, _apexes(typed)
-        if not apexes:
-            raise UsageError("Name the zone to transfer, as in `zfse zones download se --axfr zonedata.iis.se`.")
-        problems = []
-        with alone_in(folder):
-            for apex in apexes:
-                try:
-                    transfer(Download(folder, apex), server, tsig)
-                except UsageError:
-                    raise
-                except ZfseError as error:
-                    problems.append(str(error))
-        return problems
-
-
-def _apexes(typed: Sequence[str]) -> list[str]:
-    return [_apex(name) for word in typed for name in word.split(",") if name]
-
-
-def _apex(typed: str) -> str:
-    apex = ascii_name(typed.strip().removeprefix("."))
-    if not apex:
-        raise UsageError(f'"{typed:.80}" is not the name of a zone. Write one such as "dev".')
-    return apex
+        return download(self._folder.paths, names, **options)
