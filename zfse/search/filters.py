@@ -41,7 +41,7 @@ def _site(value: str) -> Node | None:
     if not (name := ascii_name(value.lstrip("*."))):
         return None
     host, _, path = value.split("://", 1)[-1].partition("#")[0].rstrip("*").partition("/")
-    port = host[host.index(":") :] if ":" in host else ""
+    port = host[host.index(":") :] if ":" in host and not host.endswith((":80", ":443")) else ""
     return Filter("url", url_facet(f"https://{name}{port}/{path}")) if path else Filter("site", fold(without_www(name)))
 
 

@@ -13,7 +13,9 @@ MOST_DEPTH = 20
 
 _QUOTED = f"[{QUOTES}][^{QUOTES}]*[{QUOTES}]"
 _BARE = rf"[^\s(){QUOTES}]"
-_VALUE = rf"(?:{_QUOTED}|{_BARE}*)"
+# Round brackets that close again within a path belong to it, as in /wiki/Go_(game).
+_URL = rf"[<\[]?(?:[a-zA-Z]+:\/\/)?[\w-]+\.[\w.:-]+\/(?:{_BARE}|\({_BARE}*\))*"
+_VALUE = rf"(?:{_QUOTED}|{_URL}|{_BARE}*)"
 _GRAMMAR = rf"""
     all: any*
     ?any: both (_OR both)*
@@ -32,7 +34,7 @@ _GRAMMAR = rf"""
     _OPEN: "("
     _CLOSE: ")"
     PHRASE.1: /{_QUOTED}\*?/
-    WORD: /{_BARE}+/
+    WORD: /{_URL}|{_BARE}+/
     %ignore /[\s{QUOTES}]/
 """
 _OPERANDS = ("WHERE", "FILTER", "PHRASE", "WORD", "_OPEN")

@@ -1,4 +1,4 @@
-"""Judges one page against a query, for hits that no index vouches for."""
+"""Judges one page against a query: for hits that no index vouches for, and as the reference for those that do."""
 
 import operator
 from functools import cached_property
@@ -25,6 +25,7 @@ def matches(node: Node, document: Document) -> bool:
 class _Reading:
     def __init__(self, document: Document) -> None:
         self.document = document
+        self._stemmer = text.stemmer_of(document.lang)
 
     def matches(self, node: Node) -> bool:
         match node:
@@ -51,22 +52,27 @@ class _Reading:
         return [d.title, d.description, d.text, d.anchors, name_words(d.site)]
 
     @cached_property
-    def _tokens(self) -> list[str]:
-        return [_spaced(text.tokenise(field).split()) for field in self._fields]
+    def _positions(self) -> list[list[text.Position]]:
+        return [text.positions(field, self._stemmer) for field in self._fields]
 
     def _says(self, term: Words) -> bool:
-        count = 1 if term.title else None
-        wanted = _spaced(term.tokens)
-        if not term.prefix:
-            return any(wanted in field for field in self._tokens[:count])
-        # A prefix may run past the stem: "universi" starts "university", but not "univers".
-        start = term.tokens[-1]
-        stems = {
-            text.stem(word) for field in self._fields[:count] for word in text.words(field) if word.startswith(start)
-        }
-        choices = [wanted.rstrip(), *(_spaced([*term.tokens[:-1], stem]) for stem in stems)]
-        return any(choice in field for choice in choices for field in self._tokens[:count])
+        wanted = [{token} for token in term.stems(self._stemmer)]
+        if term.prefix:
+            wanted[-1] = self._starting(term.tokens[-1])
+        fields = self._positions[:1] if term.title else self._positions
+        return any(_in_a_row(wanted, positions) for positions in fields)
+
+    def _starting(self, start: str) -> set[str]:
+        """The page's tokens that a prefix stands for. It may run past them: "universi" starts "university"."""
+        tokens = {token for positions in self._positions for position in set(positions) for token in position}
+        words = {word for field in self._fields for word in text.words(field)}
+        stems = {text.stem(word, self._stemmer) for word in words if word.startswith(start)}
+        return stems | {token for token in tokens if token.startswith(start)}
 
 
-def _spaced(tokens: list[str] | tuple[str, ...]) -> str:
-    return f" {' '.join(tokens)} "
+def _in_a_row(wanted: list[set[str]], positions: list[text.Position]) -> bool:
+    """Whether some run of positions has one of the wanted tokens at each."""
+    starts = list(range(len(positions) - len(wanted) + 1))
+    for offset, tokens in enumerate(wanted):
+        starts = [start for start in starts if not tokens.isdisjoint(positions[start + offset])]
+    return bool(starts)

@@ -1,13 +1,12 @@
 """Parses what people type into a query tree."""
 
-import re
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from zfse.errors import UsageError
-from zfse.names import ascii_name, without_www
 from zfse.search import text
+from zfse.search.addresses import site_named
 from zfse.search.facets import fold
 from zfse.search.filters import QUOTES, read_filter
 from zfse.search.letters import unaccented
@@ -19,8 +18,6 @@ if TYPE_CHECKING:
 MOST_CHARACTERS = 2_000
 MOST_TOKENS = 250
 MOST_COMPARISONS = 20
-
-_ADDRESS = r"[<\[]?(?:https?://\S+?|[\w-]+(?:\.[\w-]+)*\.[^\W\d][\w-]+(?:/\S*?)?)[>\].,]?"
 
 
 def parse(typed: str) -> Query:
@@ -72,9 +69,9 @@ def _leaf(token: "Token", title: bool) -> Node | None:
 def _words(typed: str, *, quoted: bool) -> Words | None:
     starred, site = typed.rstrip(QUOTES).endswith("*"), ""
     typed = spoken = typed.strip(f"{QUOTES}*")
-    if not quoted and not starred and re.fullmatch(_ADDRESS, typed, re.I):
-        site = without_www(ascii_name(typed.strip("<>[].,")) or "")
-        if site and ("://" in typed or typed.lower().startswith("www.")):
+    if not quoted and not starred and not typed.isalnum():
+        site = site_named(typed)
+        if site and ("://" in typed or "www." in typed[:5].lower()):
             spoken = site
     if not (found := text.accented_words(spoken)):
         return None

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from itertools import pairwise
+from functools import partial
+from itertools import chain, pairwise
 
 import Stemmer
 
@@ -37,6 +38,9 @@ _ASCII_FOLD = bytes(
 ).lower()
 _LONGEST_JOINED = 24  # characters
 _MOST_PAIRED = 4  # words; a longer run is an address or a file's name
+_LONGEST_RECURRING = 48  # bytes; a longer chunk is an unspaced sentence, which never comes again
+
+Position = tuple[str, ...]  # the tokens of one word
 
 _stemmers: Memo[str, Callable[[str], str]] = Memo(lambda name: Stemmer.Stemmer(name, 0).stemWord, 100)
 
@@ -66,19 +70,31 @@ def chunks(text: str) -> list[bytes]:
     return text.encode(errors="replace").translate(_ASCII_FOLD).replace(b". ", b" ").replace(b", ", b" ").split()
 
 
-def analyse(chunk: bytes, stemmer: str) -> tuple[tuple[str, ...], ...]:
+def analyse(chunk: bytes, stemmer: str) -> tuple[Position, ...]:
     """The tokens at each position: the word's stem, and then those of its other spellings."""
     if chunk.isalnum():
         return ((stem(chunk.decode(), stemmer),),)
     return tuple(_tokens(word, joined, stemmer) for word, joined in spellings(chunk.decode()))
 
 
-def _tokens(word: str, joined: list[str], stemmer: str) -> tuple[str, ...]:
+def _tokens(word: str, joined: list[str], stemmer: str) -> Position:
     own = stem(word, stemmer)
     if word.isascii() and not joined:
         return (own,)
     others = [stem(unaccented(word), stemmer), *(stem(JOINED + unaccented(form), stemmer) for form in joined)]
     return tuple(token for token in dict.fromkeys([own, *others]) if token != JOINED + own)
+
+
+_analysed: Memo[str, Memo[bytes, tuple[Position, ...]]] = Memo(
+    lambda stemmer: Memo(partial(analyse, stemmer=stemmer), 20_000), 8
+)
+
+
+def positions(text: str, stemmer: str) -> list[Position]:
+    """A whole text, analysed."""
+    known = _analysed[stemmer]
+    found = (known[chunk] if len(chunk) <= _LONGEST_RECURRING else analyse(chunk, stemmer) for chunk in chunks(text))
+    return list(chain.from_iterable(found))
 
 
 def accented_words(text: str) -> list[str]:
@@ -136,14 +152,6 @@ def _joins(left: re.Match[str], right: re.Match[str]) -> bool:
 
 def _spelled(word: str) -> str:
     return "dotnet" if word == ".net" else word.replace("'", "")
-
-
-_FIRST_FOLDED: Memo[int, str] = Memo(lambda code: unaccented(folded(chr(code)).strip())[:1] or " ", 50_000)
-
-
-def folded_in_place(text: str) -> str:
-    """Roughly as `words` spells it, but with each character where it was."""
-    return text.lower() if text.isascii() else text.translate(_FIRST_FOLDED)
 
 
 class Tokeniser:

@@ -24,6 +24,8 @@ class Words(Struct, frozen=True):
 
     def stems(self, stemmer: str) -> tuple[str, ...]:
         """The tokens that a page must have if this is its stemmer."""
+        if not self.words:  # a plugin made it from tokens
+            return self.tokens
         whole = self.words[:-1] if self.prefix else self.words
         return (*(text.stem(word, stemmer) for word in whole), *self.words[len(whole) :])
 

@@ -1,0 +1,157 @@
+"""Finds where a query's terms stand in a text, without reading all of its words.
+
+Stemming changes little but the end of a word, so its start is a cheap way to the few places worth reading.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+
+import numpy as np
+
+from zfse.search import text
+from zfse.search.letters import UNSPACED, Memo, folded, is_unspaced, unaccented
+from zfse.search.tree import Words
+
+Span = tuple[int, int]
+
+_MOST_TRIES = 100  # places that are read in one search for a term
+_WORD_ROOM = 25  # characters that a word of a phrase may take up
+_STRIP_PREFIXES = ("arabic", "indonesian", "irish", "persian", "sesotho")  # these stemmers cut a word's start too
+_SPACE = ord(" ")
+
+
+def _letter_code(code: int) -> int:
+    letters = unaccented(folded(chr(code)))
+    if chr(code).isascii() and not chr(code).isalnum():
+        return _SPACE
+    if not letters or not letters[0].isalnum():
+        return _SPACE
+    return ord(letters[0]) if letters[0].isascii() else 128 + ord(letters[0]) % 128
+
+
+_ASCII_CODES = bytes(map(_letter_code, range(128))).ljust(256)
+_codes = np.zeros(0x10000, np.uint8)  # filled as characters are met
+
+
+def sketch(source: str) -> bytes:
+    """A byte for each character, the same whatever its case and accents. All but spaced letters become spaces."""
+    if source.isascii():
+        return source.encode().translate(_ASCII_CODES)
+    characters = np.frombuffer(source.encode("utf-32-le", "replace"), np.uint32)
+    codes = _codes.take(characters, mode="clip").tobytes()
+    if 0 in codes:
+        for code in np.unique(characters.clip(max=0xFFFF)).tolist():
+            _codes[code] = _letter_code(code)
+        codes = _codes.take(characters, mode="clip").tobytes()
+    return codes
+
+
+class Sketched:
+    """A text to search in."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.sketch = b" " + sketch(source)  # so a word's place in the source is that of the space before it here
+
+
+class Finder:
+    """Finds one term in the pages of one stemmer."""
+
+    def __init__(self, term: Words, stemmer: str) -> None:
+        self._term, self._stemmer = term, stemmer
+        self._tokens = term.stems(stemmer)
+        self._in_one = text.stem("".join(term.words) or self._tokens[0], stemmer)
+        self._clues = self._clues_to(0)
+        longest = max(range(len(self._tokens)), key=lambda place: len(self._tokens[place]))
+        # A phrase is sought by its longest word, which is likely its rarest.
+        self._rare_clues, self._lead = self._clues_to(longest), longest * _WORD_ROOM
+
+    def spans(self, page: Sketched, start: int, end: int) -> Iterator[Span]:
+        """Where the term starts between two places, and where it ends."""
+        for place in islice(self._places(page, start, end), _MOST_TRIES):
+            if span := self._read(page.source, place):
+                yield span
+
+    def respelled_spans(self, page: Sketched, letters: bytes) -> Iterator[Span]:
+        """Where the same letters stand joined or split otherwise. `letters` is the sketch without its spaces."""
+        clue = sketch(_stable_start(self._in_one, 12)).replace(b" ", b"")
+        if len(clue) < 2 or clue not in letters:
+            return
+        loosely = b" ?".join(bytes([letter]) for letter in clue)
+        for found in islice(re.finditer(b" " + loosely, page.sketch), _MOST_TRIES):
+            if span := self._read_joined(page.source, found.start()):
+                yield span
+
+    def _clues_to(self, place: int) -> list[bytes | str]:
+        token = self._tokens[place]
+        if is_unspaced(token):
+            return [token]
+        if token == "dotnet":
+            return [b" net", b" dotnet"]
+        starts = {_stable_start(token, 6)}
+        if self._stemmer != text.ENGLISH:
+            starts = {token[:3], unaccented(self._term.words[place])[:3]}
+        boundary = b"" if self._stemmer in _STRIP_PREFIXES else b" "
+        return sorted({boundary + sketch(start).rstrip() for start in starts})
+
+    def _places(self, page: Sketched, start: int, end: int) -> Iterator[int]:
+        if not self._lead:
+            yield from _occurrences(self._clues, page, start, end)
+            return
+        for place in _occurrences(self._rare_clues, page, start, end + self._lead):
+            for before in _occurrences(self._clues, page, max(start, place - self._lead), min(place, end)):
+                start = before + 1
+                yield before
+
+    def _read(self, source: str, start: int) -> Span | None:
+        if self._tokens[0] == "dotnet" and source[start - 1 : start] == ".":
+            start -= 1
+        matched, last = 0, len(self._tokens) - 1
+        for word in _word_pattern().finditer(source, start):
+            for position in _analysed[self._stemmer][word[0]]:
+                if matched == last and self._ends(position, word[0]):
+                    return start, word.end()
+                if self._tokens[matched] not in position:
+                    return None
+                matched += 1
+        return None
+
+    def _ends(self, position: text.Position, word: str) -> bool:
+        last = self._tokens[-1]
+        return last in position or (self._term.prefix and any(each.startswith(last) for each in text.words(word)))
+
+    def _read_joined(self, source: str, start: int) -> Span | None:
+        joined = ""
+        for word in islice(_word_pattern().finditer(source, start), 8):
+            joined += "".join(text.accented_words(word[0]))
+            if joined and text.stem(joined, self._stemmer) == self._in_one:
+                return start, word.end()
+        return None
+
+
+def _stable_start(token: str, length: int) -> str:
+    """What all forms of a word start with: "happ" for "happi"."""
+    return (token[:-1] if len(token) > 2 and token[-1] in "eiy" else token)[:length]
+
+
+def _occurrences(clues: list[bytes | str], page: Sketched, start: int, end: int) -> Iterator[int]:
+    for clue in clues:
+        haystack = page.source if isinstance(clue, str) else page.sketch
+        place = start - 1
+        while (place := haystack.find(clue, place + 1, end + len(clue) - 1)) >= 0:  # type: ignore[arg-type]
+            yield place if isinstance(clue, str) else page.sketch.rfind(b" ", 0, place + 1)
+
+
+def _analyser(stemmer: str) -> Memo[str, list[text.Position]]:
+    return Memo(lambda word: text.positions(word, stemmer), 10_000)
+
+
+_analysed = Memo(_analyser, 8)
+
+
+@cache
+def _word_pattern() -> re.Pattern[str]:
+    letter = rf"[^\s!-/:-@\[-`{{-¬®-¿،؛؟।\u200b\u200c\u2010-\u206f\u3000-\u3004\uff01-\uff0f{UNSPACED}]"
+    return re.compile(rf"(?i:\.net\b|[a-z](?:\+\+|#))|{letter}+(?:['’](?i:s|t|d|m|re|ve|ll)\b)?|[^\s!-~]")
