@@ -51,9 +51,7 @@ def search(
     saved = limit or workspace.config.general.indexer_output_limit
     results = workspace.search(" ".join(query), limit=max(shown, saved * save), offset=offset, exact=exact)
     if save:
-        from zfse.search import output
-
-        output.save(results[:saved], workspace.paths.output)
+        workspace.save_results(results[:saved])
     results = Results(results[:shown], results.suggestion, results.more or len(results) > shown)
     if as_json:
         print_json(result.as_json() | ({"shares": result.shares} if explain else {}) for result in results)
