@@ -1,66 +1,54 @@
-"""PageRank by power iteration on a sparse matrix."""
+"""PageRank by power iteration, a block of links at a time."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+
+from zfse.graph.matrix import BLOCK, LinkMatrix
 
 DAMPING = 0.85
 # The ranks are then within 0.85 / 0.15 times this of their limit, all errors added up.
 TOLERANCE = 1e-7
 
 Ranks = NDArray[np.float64]
-Ids = NDArray[np.int32]
+_STORED = np.dtype([("node", np.int32), ("rank", np.float64)])
 
 
-class LinkMatrix:
-    """The distinct links between distinct nodes. Vectors over it are in the order of `ids`."""
+def vector(matrix: LinkMatrix, known: Iterable[tuple[int, float]], otherwise: float | None) -> Ranks:
+    """Stored ranks by node id, scaled to add up to 1 over the nodes that there are now."""
+    ranks, rows = np.full(len(matrix.ids), otherwise or 1.0), iter(known)
+    while len(ranks) and len(stored := np.fromiter(islice(rows, BLOCK), _STORED)):
+        positions = matrix.ids.searchsorted(stored["node"])
+        still_there = matrix.ids.take(positions, mode="clip") == stored["node"]
+        ranks[positions[still_there]] = stored["rank"][still_there]
+    ranks /= ranks.sum() or 1
+    return ranks
 
-    def __init__(self, rows: Iterable[tuple[int, bytes]]) -> None:
-        """Each row is a node with the packed ids of targets. A node may have many rows; other targets are left out."""
-        sources, targets = self._positions(rows)
-        size = len(self.ids)
-        # Booleans, so that adding up duplicates counts them once.
-        self.links = csr_array((np.ones(len(sources), np.bool_), (sources, targets)), shape=(size, size))
-        self.in_links = np.bincount(self.links.indices, minlength=size)
 
-    def _positions(self, rows: Iterable[tuple[int, bytes]]) -> tuple[Ids, Ids]:
-        nodes, sizes, packed = [], [], bytearray()
-        for node, targets in rows:
-            nodes.append(node)
-            sizes.append(len(targets))
-            packed += targets
-        owners, ends = np.array(nodes, np.int32), np.frombuffer(packed, np.int32)
-        self._position = np.full(max(owners.max(initial=0), ends.max(initial=0)) + 1, -1, np.int32)
-        self._position[owners] = 0
-        self.ids = np.flatnonzero(self._position == 0)
-        self._position[self.ids] = np.arange(len(self.ids))
-        starts = np.repeat(self._position[owners], np.array(sizes, np.int32) // ends.itemsize)
-        ends = self._position[ends]
-        kept = (ends >= 0) & (starts != ends)
-        return starts[kept], ends[kept]
+def iterate(matrix: LinkMatrix, ranks: Ranks) -> Iterator[float]:
+    """Improves the ranks in place. Gives the sum of their changes after each iteration."""
+    shares = np.empty_like(ranks)  # what each link of a node carries
+    while True:
+        carried = _share_out(ranks, matrix.out_links, shares)
+        # What no link carries, by damping or from nodes without links, is spread evenly.
+        spread = (1 - carried) / len(ranks)
+        change = 0.0
+        for block in matrix.blocks():
+            old = ranks[block.nodes]
+            new = np.full_like(old, spread)
+            new[block.linked] = np.add.reduceat(shares.take(block.sources), block.starts) + spread
+            change += float(np.abs(new - old).sum())
+            old[:] = new
+        yield change
 
-    def vector(self, known: Iterable[tuple[int, float]], otherwise: float | None) -> Ranks:
-        """Stored ranks by node id, scaled to add up to 1 over the nodes that there are now."""
-        ranks = np.full(len(self.ids), otherwise or 1.0)
-        stored = np.fromiter(known, [("node", np.int32), ("rank", np.float64)])
-        stored = stored[stored["node"] < len(self._position)]
-        at = self._position[stored["node"]]
-        ranks[at[at >= 0]] = stored["rank"][at >= 0]
-        ranks /= ranks.sum() or 1
-        return ranks
 
-    def iterate(self, ranks: Ranks) -> Iterator[tuple[Ranks, float]]:
-        """The ranks after each further iteration, with the sum of their changes."""
-        inbound = self.links.T.astype(np.float64, copy=False)
-        shares = DAMPING / np.maximum(np.diff(self.links.indptr), 1)
-        while True:
-            following = inbound @ (ranks * shares)
-            # What no link carried, by damping or from nodes without links, is spread evenly.
-            following += (1 - following.sum()) / len(ranks)
-            ranks, change = following, float(np.abs(following - ranks).sum())
-            yield ranks, change
-
-    def best_first(self, ranks: Ranks) -> NDArray[np.intp]:
-        return np.lexsort((-self.in_links, -ranks))
+def _share_out(ranks: Ranks, out_links: NDArray[np.int32], shares: Ranks) -> float:
+    """Fills `shares`, and gives what all links carry together."""
+    carried = 0.0
+    for start in range(0, len(ranks), BLOCK):
+        part = slice(start, start + BLOCK)
+        shares[part] = DAMPING * ranks[part] / np.maximum(out_links[part], 1)
+        carried += float((shares[part] * out_links[part]).sum())
+    return carried

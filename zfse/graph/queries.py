@@ -32,7 +32,7 @@ class Graph:
         if iterations is not None and iterations < 1:
             raise UsageError("iterations must be at least 1.")
         with self._current() as store:
-            ranking = ranked(store, level).rank(iterations, on_iteration)
+            ranking = ranked(self._config, store, level).rank(iterations, on_iteration)
             if level == "site":
                 store.remember("graph_ranked", store.recall("graph_version") if ranking.converged else None)
             return ranking
@@ -48,7 +48,7 @@ class Graph:
         """The nodes with in-links, best first."""
         with open_store(self._config.paths.store) as store:
             with self._current_in(store):
-                graph = ranked(store, level)
+                graph = ranked(self._config, store, level)
             yield from graph.nodes()  # without the lock, so that a slow reader holds up no crawl
 
     def export(self, top: int = 100, level: Level = "site") -> dict[str, Any]:
@@ -56,7 +56,7 @@ class Graph:
         if top < 1:
             raise UsageError("top must be at least 1.")
         with self._current() as store:
-            return ranked(store, level).node_link(top)
+            return ranked(self._config, store, level).node_link(top)
 
     def joins(self, limit: int | None = None) -> list[Join]:
         """The first pages reached from two or more roots, nearest first."""

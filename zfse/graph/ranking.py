@@ -1,13 +1,16 @@
-"""Ranks the stored graph, and reads the ranks back. It imports numpy and scipy, so import it late."""
+"""Ranks the stored graph, and reads the ranks back. It imports numpy, so import it late."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from zfse.graph.api import Level, Node, Ranking
-from zfse.graph.pagerank import TOLERANCE, LinkMatrix, Ranks
+from zfse.graph.matrix import LinkMatrix
+from zfse.graph.pagerank import TOLERANCE, Ranks, iterate, vector
 from zfse.graph.pages import PageLinks
 from zfse.store import Store, graph_pages, graph_ranks, graph_sites
 
@@ -17,19 +20,19 @@ _BATCH = 20_000
 class Ranked:
     """One level of the graph, with its stored ranks."""
 
-    def __init__(self, store: Store, level: Level) -> None:
+    def __init__(self, store: Store, level: Level, scratch: Path) -> None:
         self._store, self._level = store, level
-        self._matrix = LinkMatrix(graph_sites.edges(store) if level == "site" else PageLinks(store).rows())
+        self._matrix = LinkMatrix(graph_sites.edges(store) if level == "site" else PageLinks(store).rows(), scratch)
         self._names = graph_sites.names if level == "site" else graph_pages.urls
-        self._ranks = self._matrix.vector(*graph_ranks.stored(store, level))
+        self._ranks = vector(self._matrix, *graph_ranks.stored(store, level))
 
     def rank(self, iterations: int | None, on_iteration: Callable[[int, float], object] | None) -> Ranking:
         """Go on from the stored ranks, for so many iterations or until they converge."""
-        size, previous = len(self._ranks), self._ranks
+        size, previous = len(self._ranks), self._ranks.copy()
         changes: list[float] = []
         converged = not size
-        for ranks, change in islice(self._matrix.iterate(previous), iterations if size else 0):
-            self._ranks, converged = ranks, change < TOLERANCE
+        for change in islice(iterate(self._matrix, self._ranks), iterations if size else 0):
+            converged = change < TOLERANCE
             changes.append(change / size)
             if on_iteration:
                 on_iteration(len(changes), changes[-1])
@@ -38,7 +41,7 @@ class Ranked:
         if changes:
             floors = float(previous.min()), float(self._ranks.min())
             graph_ranks.save(self._store, self._level, size, floors, self._rows(previous))
-        return Ranking(size, int(self._matrix.links.nnz), changes, converged)
+        return Ranking(size, self._matrix.edges, changes, converged)
 
     def _rows(self, previous: Ranks) -> Iterator[tuple[int, float, float]]:
         for batch in _batches(np.flatnonzero(self._matrix.in_links)):
@@ -48,11 +51,14 @@ class Ranked:
 
     def nodes(self) -> Iterator[Node]:
         """Those with in-links, best first."""
-        order = self._matrix.best_first(self._ranks)
+        order = self._best_first()
         return self._nodes(order[self._matrix.in_links[order] > 0])
 
+    def _best_first(self) -> NDArray[np.intp]:
+        return np.lexsort((-self._matrix.in_links, -self._ranks))
+
     def _nodes(self, positions: Any) -> Iterator[Node]:
-        previous = self._matrix.vector(*graph_ranks.stored(self._store, self._level, previous=True))
+        previous = vector(self._matrix, *graph_ranks.stored(self._store, self._level, previous=True))
         for batch in _batches(positions):
             ids = self._matrix.ids[batch].tolist()
             figures = (column[batch].tolist() for column in (self._matrix.in_links, previous, self._ranks))
@@ -60,9 +66,9 @@ class Ranked:
 
     def node_link(self, top: int) -> dict[str, Any]:
         """The best nodes and the links among them."""
-        best = self._matrix.best_first(self._ranks)[:top]
+        best = self._best_first()[:top]
         nodes = list(self._nodes(best))
-        pairs = zip(*self._matrix.links[best][:, best].nonzero(), strict=True)
+        pairs = self._matrix.links_among(best)
         links = [{"source": nodes[source].node, "target": nodes[target].node} for source, target in sorted(pairs)]
         return {
             "directed": True,

@@ -24,7 +24,7 @@ def refresh_graph(config: Config, store: Store) -> None:
     with up_to_date(config, store) as version:
         if wanted and store.recall("graph_ranked") != version:
             if graph_sites.any_citation(store):
-                ranked(store, "site").rank(None, None)
+                ranked(config, store, "site").rank(None, None)
             else:
                 graph_ranks.clear(store, "site")
             store.remember("graph_ranked", version)
@@ -43,9 +43,9 @@ def up_to_date(config: Config, store: Store) -> Iterator[int]:
         yield version
 
 
-def ranked(store: Store, level: Level) -> "Ranked":
+def ranked(config: Config, store: Store, level: Level) -> "Ranked":
     from zfse.graph.ranking import Ranked
 
     if level not in get_args(Level):
         raise UsageError(f'There is no level "{level}".{did_you_mean(level, get_args(Level))}')
-    return Ranked(store, level)
+    return Ranked(store, level, config.paths.cache)
