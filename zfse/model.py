@@ -46,8 +46,10 @@ class Facts(Struct, kw_only=True, omit_defaults=True):
 
     url: str = ""
     title: str = ""
+    heading: str = ""  # the page's own main heading
     description: str = ""  # the meta description, empty if there is none
     summary: str = ""  # stands in for a missing description
+    published: str | None = None  # YYYY-MM-DD
     lang: str = ""
     declared_lang: str = ""
     traits: tuple[str, ...] = ()
@@ -57,10 +59,12 @@ class Facts(Struct, kw_only=True, omit_defaults=True):
     scripts: int = 0  # external ones
     stylesheets: int = 0
     nosnippet: bool = False
+    noarchive: bool = False  # no stored copy may be shown
     max_snippet: int = 0  # characters; 0 for no limit
     unquotable: tuple[str, ...] = ()  # passages of the text that no snippet may show
     unavailable_after: int = 0  # when it must leave the results; 0 for never
     canonical: str = ""  # its rel=canonical, if that is on the same site
+    feeds: tuple[str, ...] = ()  # those that it announces, in its order
     linked_sites: tuple[str, ...] = ()  # other sites, without nofollow links
     fields: dict[str, Any] = {}
 
