@@ -1,5 +1,6 @@
 from html import escape
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -51,3 +52,39 @@ def test_shortcut_for_plain_links_agrees_with_the_url_parser(read, start, pieces
     href, base = start + "".join(pieces), "https://site.test:8443/dir/page"
     found = [link.url for link in read(f'<a href="{escape(href)}">x</a>', base).links]
     assert found == list(filter(None, [absolute(base, href)]))
+
+
+def test_frames_own_iframes_and_a_refresh_in_noscript_are_links(read):
+    frames = read('<frameset><frame src="menu.htm"><frame src="//host.test/~kim/"><frame></frameset>')
+    assert [link.url for link in frames.links] == ["https://site.test/menu.htm", "https://host.test/~kim/"]
+    page = read(
+        '<noscript><meta http-equiv=refresh content="0; url=/plain"></noscript><meta http-equiv=refresh content=60>'
+        '<iframe src="//log.site.test/"></iframe><iframe src="//video.test/1"></iframe><iframe src=data:,></iframe>'
+    )
+    assert page.links == [Link("https://log.site.test/"), Link("https://site.test/plain")]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "href", "target"),
+    [
+        ("utf-8", "/é?q=é", "/%C3%A9?q=%C3%A9"),
+        ("iso-8859-1", "/é?q=é&r=%20#é", "/%C3%A9?q=%E9&r=%20"),
+        ("iso-8859-1", "?q=&#x65e5;", "/?q=%26%2326085%3B"),
+        ("shift_jis", "?q=日本", "/?q=%93%FA%96%7B"),
+        ("utf-16", "?q=é", "/?q=%C3%A9"),
+    ],
+)
+def test_query_is_sent_in_the_encoding_of_its_page(read, encoding, href, target):
+    page = read(f'<meta charset={encoding}><a href="{href}">x</a>'.encode(encoding))
+    assert page.links[0].url == f"https://site.test{target}"
+
+
+def test_announced_feeds(read):
+    page = read(
+        '<link rel=alternate type="application/atom+xml" href=atom.xml><link rel=alternate hreflang=de href=/de/>'
+        '<link rel="Alternate home" type="Application/RSS+xml; charset=utf-8" href="//feeds.test/site">'
+        "<link rel=alternate type=application/json href=/wp-json/1>"
+        "<link rel=alternate type=application/json href=/feed.json>"
+        '<link rel=alternate type="application/atom+xml" href=/atom.xml>'
+    )
+    assert page.feeds == ("https://site.test/atom.xml", "https://feeds.test/site", "https://site.test/feed.json")

@@ -1,6 +1,7 @@
 """A page's bytes as text."""
 
 from codecs import BOM_UTF8
+from typing import NamedTuple
 
 from w3lib.encoding import html_to_unicode
 
@@ -9,12 +10,18 @@ from zfse.model import Fetch
 _UNTYPED = ("", "unknown/unknown", "application/unknown", "*/*")
 
 
-def decoded(fetch: Fetch) -> tuple[str, bytes]:
-    """The page as a browser decodes it, and the same in UTF-8 for the parser."""
+class Decoded(NamedTuple):
+    source: str
+    markup: bytes  # the same in UTF-8, for the parser
+    encoding: str
+
+
+def decoded(fetch: Fetch) -> Decoded:
+    """The page as a browser decodes it."""
     content_type = next((value for name, value in reversed(fetch.headers) if name == "content-type"), None)
     encoding, source = html_to_unicode(content_type, fetch.body, url=fetch.url)
     as_it_came = encoding == "utf-8" and not fetch.body.startswith(BOM_UTF8)
-    return source, fetch.body if as_it_came else source.encode()
+    return Decoded(source, fetch.body if as_it_came else source.encode(), encoding)
 
 
 def media_type(content_type: str) -> str:

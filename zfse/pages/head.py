@@ -2,6 +2,7 @@
 
 import re
 
+from zfse.pages.decoding import media_type
 from zfse.pages.directives import META_NAMES
 from zfse.pages.outline import Outline, ancestors
 
@@ -9,6 +10,7 @@ from zfse.pages.outline import Outline, ancestors
 _SCRIPT_OPENING = 500
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:https?:[\\/]+schema\.org[\\/]+)?(\w+)"(?:\s*,\s*"(\w+)"(?!\s*:))?')
 _NOT_FREE = re.compile(r'isAccessibleForFree"\s*:\s*"?[fF]alse')
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json", "application/rdf+xml")
 
 
 class Head:
@@ -20,6 +22,8 @@ class Head:
         self.resources: list[str] = []
         self.inline_scripts: list[str] = []
         self.schema_types: list[str] = []
+        self.feeds: list[str] = []
+        self.refreshes: list[str] = []
         self.canonical = ""
         self.js_bytes = self.scripts = self.stylesheets = 0
         self.css_bytes = sum([_size(style.text_lexbor()) for style in outline["style"]])
@@ -44,6 +48,8 @@ class Head:
                     self.robots.append(content)
                 elif name == "generator":
                     self.generators.append(content)
+                elif name == "refresh":
+                    self.refreshes.append(content)
 
     def _read_links(self, outline: Outline) -> None:
         for node in outline["link"]:
@@ -56,8 +62,11 @@ class Head:
             elif "stylesheet" in rel:
                 self.stylesheets += 1
                 self.resources.append(href)
-            elif rel == "alternate":
-                self.meta_lines.append(f"alternate={attribute('type') or ''}")
+            elif "alternate" in rel or rel == "feed":
+                kind = attribute("type") or ""
+                self.meta_lines.append(f"alternate={kind}")
+                if _is_feed(media_type(kind), href):
+                    self.feeds.append(href)
             else:
                 self.meta_lines.append(f"rel={rel}")
                 self.resources.append(href[:200])
@@ -81,6 +90,11 @@ class Head:
                 self.inline_scripts.append(code[:_SCRIPT_OPENING])
                 if not kind or "script" in kind or kind == "module":
                     self.js_bytes += _size(code)
+
+
+def _is_feed(kind: str, href: str) -> bool:
+    # JSON Feed's first type is also that of WordPress's API.
+    return kind in _FEED_TYPES or (kind == "application/json" and href.endswith("feed.json"))
 
 
 def _title(outline: Outline) -> str:

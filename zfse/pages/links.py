@@ -1,6 +1,7 @@
 """A page's links, as absolute URLs."""
 
 import re
+from urllib.parse import quote
 
 from ada_url import join_url
 from selectolax.lexbor import LexborNode
@@ -20,11 +21,14 @@ _PLAIN = re.compile(
     r"((?:/(?!\.|%2[eE])[a-zA-Z0-9_.~%+,=:@!()-]*+)*+(?:\?[a-zA-Z0-9_.~%+,=:@!()&;/-]*+)?+)(?:#|\Z)",
 )
 _NOT_PAGES = ("#", "mailto:", "tel:", "javascript:")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _UNENDORSED = re.compile("nofollow|ugc|sponsored", re.I)
 
 
-def absolute(base: str, reference: str) -> str | None:
+def absolute(base: str, reference: str, encoding: str = "utf-8") -> str | None:
     """The http or https URL that a browser would go to, without its fragment."""
+    if not (reference.isascii() or encoding.startswith("utf")):
+        reference = _with_query_in(encoding, reference)
     try:
         url: str = join_url(base, reference).partition("#")[0]
     except ValueError:
@@ -32,19 +36,33 @@ def absolute(base: str, reference: str) -> str | None:
     return url if url.startswith(("https://", "http://")) and len(url) <= _MAX_URL else None
 
 
+def _with_query_in(encoding: str, reference: str) -> str:
+    """Browsers send a path in UTF-8, but a query in the encoding of the page."""
+
+    def escaped(run: re.Match[str]) -> str:
+        return quote(run[0], encoding=encoding, errors="xmlcharrefreplace")
+
+    path, mark, query = reference.partition("#")[0].partition("?")
+    return path + mark + _NOT_ASCII.sub(escaped, query)
+
+
 class Links:
     """Each target once, in the order of the page."""
 
-    def __init__(self, anchors: list[LexborNode], base: str, in_footers: set[int], *, nofollow: bool) -> None:
-        self._base, self._origin = base, "/".join(base.split("/", 3)[:3])
+    def __init__(self, base: str, encoding: str, *, nofollow: bool) -> None:
+        self._base, self._encoding, self._nofollow = base, encoding, nofollow
+        self._origin = "/".join(base.split("/", 3)[:3])
+        self._by_url: dict[str, Link] = {}
         self.written: dict[str, Link | None] = {}  # by each href as it stands, mailto: and the like included
         self.labels: list[str] = []
-        written, by_url = self.written, dict[str, Link]()
+
+    def add_anchors(self, anchors: list[LexborNode], in_footers: set[int]) -> None:
+        written, by_url, nofollow = self.written, self._by_url, self._nofollow
         for anchor in anchors[:_MAX_ANCHORS]:
             attributes = anchor.attrs
             if not (href := attributes.get("href")) or len(href) > _MAX_URL:
                 continue
-            if not (link := written.get(href)) and (url := self._resolve(href)):
+            if not (link := written.get(href)) and (url := self.resolve(href)):
                 link = by_url.setdefault(url, Link(url, "", True, True))
             written[href] = link
             if not (link and link.text):
@@ -57,17 +75,31 @@ class Links:
                 link.nofollow = "rel" in attributes and bool(_UNENDORSED.search(attributes["rel"] or ""))
             if link.boilerplate:
                 link.boilerplate = anchor.mem_id in in_footers
-        self.distinct = list(by_url.values())[:MAX_LINKS]
 
-    def _resolve(self, href: str) -> str | None:
+    def add_frames(self, embeds: list[LexborNode], site: str) -> None:
+        for node in embeds:
+            if node.tag in ("frame", "iframe"):
+                # Another site's iframe is a player, a map or an advertisement.
+                self.add(node.attrs.get("src") or "", within=site if node.tag == "iframe" else "")
+
+    def add(self, reference: str, *, within: str = "") -> None:
+        """A link that a browser follows without a click."""
+        url = self.resolve(reference) if reference.strip() else None
+        if url and (not within or is_within(host_of(url), within)):
+            self._by_url.setdefault(url, Link(url, nofollow=self._nofollow))
+
+    def distinct(self) -> list[Link]:
+        return list(self._by_url.values())[:MAX_LINKS]
+
+    def resolve(self, href: str) -> str | None:
         if plain := _PLAIN.match(href):
             origin, rest = plain.groups()
             return (origin or self._origin) + (rest if rest[:1] == "/" else f"/{rest}")
-        return None if href.startswith(_NOT_PAGES) else absolute(self._base, href)
+        return None if href.startswith(_NOT_PAGES) else absolute(self._base, href, self._encoding)
 
     def other_sites(self, site: str) -> tuple[str, ...]:
         """The sites that the page endorses."""
-        origins = {link.url[: link.url.find("/", 8)] for link in self.distinct if not link.nofollow}
+        origins = {link.url[: link.url.find("/", 8)] for link in self.distinct() if not link.nofollow}
         return tuple(sorted({site_of(host) for host in map(host_of, origins) if not is_within(host, site)}))
 
 

@@ -14,28 +14,34 @@ from zfse.pages.layout import Layout
 from zfse.pages.links import Links, absolute
 from zfse.pages.markup import parse
 from zfse.pages.outline import outline_of
+from zfse.pages.refresh import parse_refresh
 from zfse.pages.text import MAX_SUMMARY, MAX_TEXT, clean, remove_unseen, shortened, take_text, text_of
 
 MAX_TITLE = 300
 MAX_DESCRIPTION = 1_000
-
+MAX_FEEDS = 10
 
 _PRODUCT = re.compile(r"(?:(?:powered by|made with|adobe|microsoft|the) )?([a-z][a-z0-9]{1,29})\b")
 
 
 def read_page(domain: Domain, fetch: Fetch, *, home: bool) -> Page:
-    source, markup = decoded(fetch)
+    source, markup, encoding = decoded(fetch)
     root = parse(markup).root
     assert root is not None
     outline = outline_of(root)
     head, layout, headers = Head(outline), Layout(root, outline), _merged(fetch.headers)
-    wishes = directives([*head.robots, *[value for name, value in fetch.headers if name == "x-robots-tag"]])
+    wishes = directives(fetch.headers, head.robots)
     declared = _declared_language(root.attributes, head, headers)
 
     remove_unseen(outline)
     url = absolute(fetch.url, "") or fetch.url
     base = (head.base and absolute(url, head.base)) or url
-    links = Links(outline["anchors"], base, layout.in_footers(), nofollow="nofollow" in wishes)
+    links = Links(base, encoding, nofollow=wishes.nofollow)
+    links.add_anchors(outline["anchors"], layout.in_footers())
+    links.add_frames(outline["embeds"], domain.name)
+    for refresh in filter(None, map(parse_refresh, head.refreshes)):
+        links.add(refresh.reference)
+    feeds = dict.fromkeys(filter(None, map(links.resolve, head.feeds[:MAX_FEEDS])))
     title = _line(head.title, MAX_TITLE) or _line(head.first("og:title"), MAX_TITLE)
     title = title or "".join([text_of(node, MAX_TITLE) for node in outline["h1"][:1]])
     headings, labels = clues.headings(title, outline), clues.labels(links, outline)
@@ -44,7 +50,7 @@ def read_page(domain: Domain, fetch: Fetch, *, home: bool) -> Page:
     whole, description = text.joined(), _line(head.first("description"), MAX_DESCRIPTION)
     shared = _line(head.first("og:description", "twitter:description"), MAX_DESCRIPTION)
     sample = f"{text.paragraph} {whole[:SAMPLE]} {title} {description or shared}"[:SAMPLE]
-    canonical = (head.canonical and absolute(base, head.canonical)) or ""
+    canonical = (head.canonical and absolute(base, head.canonical, encoding)) or ""
     page = Page(
         domain=domain,
         home=home,
@@ -61,15 +67,19 @@ def read_page(domain: Domain, fetch: Fetch, *, home: bool) -> Page:
         generator=_claimed_generator(head),
         lang=language_of(sample, declared, whole),
         declared_lang=declared,
-        links=links.distinct,
+        links=links.distinct(),
+        feeds=tuple(feeds),
         linked_sites=links.other_sites(domain.name),
         canonical=canonical if is_within(host_of(canonical), domain.name) else "",
         js_bytes=head.js_bytes,
         css_bytes=head.css_bytes,
         scripts=head.scripts,
         stylesheets=head.stylesheets,
-        noindex="noindex" in wishes,
-        nosnippet="nosnippet" in wishes,
+        noindex=wishes.noindex,
+        nosnippet=wishes.nosnippet,
+        noarchive=wishes.noarchive,
+        max_snippet=wishes.max_snippet,
+        unavailable_after=wishes.unavailable_after,
     )
     page.clues = clues.gather(page, head, layout, links, text, headings, labels)
     return page

@@ -1,6 +1,7 @@
 """Finds a <meta refresh> that acts as a redirect."""
 
 import re
+from typing import NamedTuple
 
 from zfse.model import Fetch
 from zfse.pages.decoding import decoded
@@ -16,11 +17,18 @@ _CONTENT = re.compile(
 )
 
 
+class Refresh(NamedTuple):
+    delay: int  # seconds
+    reference: str
+
+
 def refresh_target(fetch: Fetch) -> str | None:
     """The absolute URL that a browser would leave this page for."""
-    base, contents = fetch.url, [value for name, value in fetch.headers if name == "refresh"]
+    base, encoding = fetch.url, "utf-8"
+    contents = [value for name, value in fetch.headers if name == "refresh"]
     if _HINT.search(fetch.body, 0, _OPENING):
-        html = parse(decoded(fetch)[1][: 2 * _OPENING])
+        _, markup, encoding = decoded(fetch)
+        html = parse(markup[: 2 * _OPENING])
         if node := html.css_first("base[href]"):
             base = absolute(base, node.attrs.get("href") or "") or base
         for node in html.css("meta[http-equiv*=refresh i]")[:5]:
@@ -28,8 +36,16 @@ def refresh_target(fetch: Fetch) -> str | None:
             if all(parent.tag != "noscript" for parent in ancestors(node)):
                 contents.append(node.attrs.get("content") or "")
     for content in contents:
-        if (match := _CONTENT.match(content)) and int(match[1] or 0) <= _MAX_DELAY:
-            reference = (match[2] or match[3] or match[4] or "").strip()
-            target = absolute(base, reference) if reference else None
+        refresh = parse_refresh(content)
+        if refresh and refresh.delay <= _MAX_DELAY:
+            target = absolute(base, refresh.reference, encoding) if refresh.reference else None
             return target if target != absolute(fetch.url, "") else None
     return None
+
+
+def parse_refresh(content: str) -> Refresh | None:
+    match = _CONTENT.match(content)
+    if not match:
+        return None
+    reference = match[2] or match[3] or match[4] or ""
+    return Refresh(int(match[1] or 0), reference.strip())
