@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
+from zfse.quoting import excerpt
+
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser
 
@@ -118,13 +120,18 @@ class Document(Facts, kw_only=True, dict=True):
         """The main content, with which `text` begins."""
         return self.text
 
+    @property
+    def blurb(self) -> str:
+        """Its description or summary, as far as it lets that be shown."""
+        return excerpt(self, self.description) or excerpt(self, self.summary)
+
     def as_json(self) -> dict[str, Any]:
         """The flat object of `export`, which search results extend."""
         own = {
             "domainName": self.site,
             "url": self.url,
             "title": self.title,
-            "description": self.description or self.summary,
+            "description": self.blurb,
             "lang": self.lang,
             "traits": list(self.traits),
             "generator": self.generator,

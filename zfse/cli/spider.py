@@ -9,6 +9,7 @@ from zfse.cli.common import command, counted, output_file, plain, say
 from zfse.files import json_line
 from zfse.model import Document
 from zfse.outcomes import Outcome
+from zfse.quoting import excerpt
 from zfse.spider.api import SpiderSummary
 from zfse.workspace import Workspace
 
@@ -46,7 +47,7 @@ def spider(
     with click.open_file(output or os.devnull, "wb", lazy=True) as out:
 
         def write(document: Document) -> None:
-            out.write(json_line(document.as_json() | {"text": document.text}))
+            out.write(json_line(document.as_json() | {"text": excerpt(document, document.text)}))
             out.flush()
 
         summary = workspace.spider(

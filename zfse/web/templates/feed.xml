@@ -15,8 +15,8 @@
     <author><name>{{ document.site | unicode_name }}</name></author>
     <published>{{ document.new_at | timestamp }}</published>
     <updated>{{ document.new_at | timestamp }}</updated>
-    {% if not document.nosnippet %}
-    <summary type="text">{{ document.description or document.summary }}</summary>
+    {% if document.blurb %}
+    <summary type="text">{{ document.blurb }}</summary>
     {% endif %}
     {% for trait in document.traits %}
     <category term="{{ trait }}"/>
