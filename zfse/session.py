@@ -2,8 +2,9 @@
 
 import gc
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,10 +13,12 @@ from zfse.config import Config, Paths
 from zfse.files import locking
 from zfse.filters.crashes import CrashGuard
 from zfse.filters.screen import Screen
-from zfse.store import Store, open_store
+from zfse.store import Store, open_store, reserve
 
 if TYPE_CHECKING:
     from zfse.filters.judge import Judge
+
+UNPACKED = ".zfse-restoring"  # in the cache: where a backup waits until it is checked
 
 
 class Session:
@@ -36,6 +39,7 @@ def session(config: Config, *, exclusive: bool = True) -> Iterator[Session]:
     with ExitStack() as stack:
         if exclusive:
             stack.enter_context(locked(config.paths))
+            reserve.keep(config.paths.store)
             stack.enter_context(publishing(config.paths))
             stack.enter_context(rare_collections())
         store = stack.enter_context(open_store(config.paths.store))
@@ -55,8 +59,9 @@ def locked(paths: Paths) -> Iterator[None]:
 
     with locking(paths.lock, busy=busy) as lock:
         lock.truncate(0)
-        lock.write(str(os.getpid()))
-        lock.flush()
+        with suppress(OSError):  # `compact` must start on a full disk.
+            os.write(lock.fileno(), str(os.getpid()).encode())
+        shutil.rmtree(paths.cache / UNPACKED, ignore_errors=True)  # of a restore that was killed
         yield
 
 

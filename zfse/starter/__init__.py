@@ -2,6 +2,7 @@
 
 import logging
 import re
+from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,7 +24,7 @@ _FILTERS = (Kind.PRE_CRAWL_FILTER.value, Kind.POST_CRAWL_FILTER.value)
 def write(paths: Paths, preset: Preset | None = None, *, examples: bool = True) -> list[Path]:
     """Write the files that are missing, and give them. A preset also swaps the filters of an existing config."""
     new = not paths.config.exists()
-    files = {paths.config: _config(preset or "general"), paths.plugins / "_example.py": _read("example_plugin.txt")}
+    files = {paths.config: config_text(preset or "general"), paths.plugins / "_example.py": _read("example_plugin.txt")}
     if preset == "smallweb":
         files[paths.excluded] = _read("exclude.txt")
         files[paths.roots] = _read("roots.txt")
@@ -43,9 +44,11 @@ def write(paths: Paths, preset: Preset | None = None, *, examples: bool = True) 
 
 def replace_config(path: Path, text: str) -> Path:
     """Replace a config file, and give the file that keeps the old one."""
-    kept = next(p for n in range(1, 1 << 30) if not (p := path.with_name(f"{path.name}.{n}")).exists())
-    kept.write_bytes(path.read_bytes())
-    with replacing(path) as file:
+    numbered = (path.with_name(f"{path.name}.{number}") for number in count(1))
+    kept = next(name for name in numbered if not name.exists())
+    with replacing(kept, durable=True) as file:
+        file.write(path.read_bytes())
+    with replacing(path, durable=True) as file:
         file.write(text.encode())
     return kept
 
@@ -54,7 +57,7 @@ def _read(name: str) -> str:
     return (_HERE / name).read_text("utf-8")
 
 
-def _config(preset: Preset) -> str:
+def config_text(preset: Preset = "general") -> str:
     parts = ("general.toml", f"presets/{preset}.toml", "ranking.toml", "spider.toml")
     return "\n\n".join(_read(part).strip() for part in parts) + "\n"
 

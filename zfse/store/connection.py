@@ -1,19 +1,24 @@
-"""Opens SQLite files, and brings the store up to the present format."""
+"""Opens SQLite files, and tells what is wrong with one that does not open."""
 
+import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
 import msgspec
 
 from zfse.errors import ZfseError
-from zfse.files import locking
+from zfse.files import folder_lock, locking
 
 _MIGRATIONS = sorted(Path(__file__).with_name("schema").glob("*.sql"))
 _APPLICATION_ID = int.from_bytes(b"zfse")
+_OLDEST_SQLITE = (3, 40, 0)
+_NEARLY_FULL = 1 << 20  # bytes
 FORMAT = len(_MIGRATIONS)
+# Of the files that users edit; see upkeep/upgrade.py. Raise it in each release that upgrades one of them.
+EDITION = 2
 LISTED = "(SELECT value FROM json_each(?))"  # the values of one `as_json` parameter
 
 
@@ -21,8 +26,17 @@ class Database(sqlite3.Connection):
     """A connection that commits each statement, unless inside `write()`. `with` closes it."""
 
     def __init__(self, path: Path) -> None:
-        super().__init__(path, timeout=60, isolation_level=None, check_same_thread=False)
+        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            raise ZfseError(
+                f"zfse needs SQLite 3.40 or later, and this Python has {sqlite3.sqlite_version}. "
+                "Install zfse with a Python that has a newer one, as on Debian 12 or from `uv python install`."
+            )
         self.path = path
+        # The first read finds the log by its name. A file that is replaced before that would get another's log.
+        with folder_lock(path.parent, shared=True):
+            super().__init__(path, timeout=60, isolation_level=None, check_same_thread=False)
+            with suppress(sqlite3.DatabaseError):  # It recurs for the caller, who knows what the file is for.
+                self.value("PRAGMA schema_version")
         self.execute("PRAGMA secure_delete = OFF")  # Debian's SQLite would write zeros over each freed page.
 
     def __exit__(self, *_: object) -> Any:
@@ -85,6 +99,9 @@ def open_store(path: Path) -> Store:
         if format_of(store) < FORMAT:
             _migrate(store)
         return store.prepare()
+    except sqlite3.DatabaseError as error:
+        store.close()
+        raise explained(error, path) from error
     except BaseException:
         store.close()
         raise
@@ -95,7 +112,7 @@ def format_of(store: Database) -> int:
     try:
         ours = store.value("PRAGMA application_id") == _APPLICATION_ID or not store.value("PRAGMA schema_version")
     except sqlite3.DatabaseError as error:
-        raise ZfseError(f"{store.path} cannot be read: {error}. Restore a backup, or delete it.") from None
+        raise explained(error, store.path) from None
     if not ours:
         raise ZfseError(f"{store.path} is not a zfse store. Move it away, or choose another folder with -cache.")
     found: int = store.value("PRAGMA user_version")
@@ -104,18 +121,35 @@ def format_of(store: Database) -> int:
     return found
 
 
+def is_damage(error: sqlite3.Error) -> bool:
+    """Whether the file itself is at fault, and not the disk, a lock or a permission."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def is_full(folder: Path) -> bool:
+    return shutil.disk_usage(folder).free < _NEARLY_FULL
+
+
+def explained(error: sqlite3.Error, path: Path) -> ZfseError:
+    """For the user: why the store at `path` failed, and the way out."""
+    if is_damage(error):
+        return ZfseError(f"{path} is damaged: {error}. Restore a backup, or move it away to start afresh.")
+    # SQLite reports a lack of room for its helper files as an I/O error, or as a file that it cannot open.
+    if is_full(path.parent):
+        return ZfseError(
+            f"The disk that holds {path.parent} is full. Nothing is lost: free some room, or run `zfse compact`."
+        )
+    return ZfseError(f"{path} cannot be used: {error}. Check the disk, and this user's rights to the folder.")
+
+
 def _migrate(store: Store) -> None:
-    import sqlite_utils
-
-    migrations = sqlite_utils.Migrations("zfse")
-    for number, file in enumerate(_MIGRATIONS, 1):
-
-        @migrations(name=file.stem)
-        def migrate(db: sqlite_utils.Database, number: int = number, file: Path = file) -> None:
-            db.executescript(f"{file.read_text()}\nPRAGMA user_version = {number};")
+    from zfse.store.migrations import migrate
 
     # Two commands may meet a new workspace at the same moment.
     with locking(store.path.with_suffix(".lock")):
+        is_new = not store.value("PRAGMA user_version")
         store.execute("PRAGMA auto_vacuum = INCREMENTAL")
         store.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-        migrations.apply(sqlite_utils.Database(store.prepare(), recursive_triggers=False, execute_plugins=False))
+        migrate(store.prepare(), _MIGRATIONS)
+        if is_new:
+            store.remember("edition", EDITION)

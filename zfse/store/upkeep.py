@@ -1,34 +1,51 @@
-"""Copying, checking, shrinking and deleting database files."""
+"""Checking, replacing, shrinking and deleting database files."""
 
+import shutil
 import sqlite3
+from contextlib import suppress
 from pathlib import Path
 
-from zfse.errors import ZfseError
+from zfse.files import folder_lock
 from zfse.outcomes import JUNK
-from zfse.store.connection import LISTED, Database, Store, as_json, format_of
+from zfse.store.connection import LISTED, Database, Store, as_json
 
 _BATCH = 2_000
+_ROOM_FOR_ONE = 1 << 16  # bytes of log that freeing one body, or moving one page of the file, takes at most
 
 
-def snapshot(source: Path, target: Path) -> None:
-    """Copy a database as it was at one moment, even while another process writes to it."""
-    with Database(source) as original, Database(target) as copy:
-        original.backup(copy)
+def log_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}-wal")
 
 
-def check_store(path: Path) -> None:
-    with Database(path) as store:
-        format_of(store)
-        try:
-            verdict = store.value("PRAGMA quick_check(1)")
-        except sqlite3.DatabaseError as error:
-            verdict = str(error)
-        if verdict != "ok":
-            raise ZfseError(f"{path} is damaged: {' '.join(verdict.split())}")
+def check(database: Database) -> None:
+    """Read all of it, and raise as SQLite would if it is damaged."""
+    verdict = database.value("PRAGMA quick_check(1)")
+    if verdict != "ok":
+        error = sqlite3.DatabaseError(" ".join(verdict.split()))
+        error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+        raise error
+
+
+def has_sites(store: Database) -> bool:
+    return bool(store.value("PRAGMA user_version") and store.value("SELECT 1 FROM sites LIMIT 1"))
+
+
+def replace(path: Path, new: Path) -> None:
+    """Put a closed database of the same disk in another's place. Those who have the old one open come to no harm."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with folder_lock(path.parent):
+        _delete_helper_files(path)
+        new.replace(path)
 
 
 def delete(path: Path) -> None:
-    for ending in ("-wal", "-shm", "-journal", ""):
+    with suppress(FileNotFoundError), folder_lock(path.parent):
+        _delete_helper_files(path)
+        path.unlink()
+
+
+def _delete_helper_files(path: Path) -> None:
+    for ending in ("-wal", "-shm", "-journal"):
         path.with_name(path.name + ending).unlink(missing_ok=True)
 
 
@@ -40,20 +57,43 @@ def free_bodies(store: Store) -> int:
         WHERE length(body) AND (lapsed OR gone OR verdicts.outcome IN (SELECT value FROM json_each(?)))
     """
     ids = [page for (page,) in store.execute(sql, (as_json(list(JUNK)),))]
-    for start in range(0, len(ids), _BATCH):
-        batch = as_json(ids[start : start + _BATCH])
+    done = 0
+    while done < len(ids):
+        step = _step(store)
+        batch = as_json(ids[done : done + step])
         with store.write():
             store.execute(f"UPDATE fetches SET body = NULL WHERE page IN {LISTED}", (batch,))
             # Should such a site return, only a visit can bring its page back.
             owners = f"SELECT site FROM pages WHERE id IN {LISTED}"
             store.execute(f"UPDATE sites SET due = 1 WHERE name IN ({owners}) AND lapsed AND due > 1", (batch,))
+        done += step
+        if step < _BATCH:
+            shrink(store)
     return len(ids)
 
 
 def shrink(store: Store) -> None:
-    # Unlike VACUUM this needs no room for a second copy, which a full disk does not have.
+    """Unlike VACUUM this needs no room for a second copy, and each step makes room for a larger one."""
     before = None
-    while (free := store.value("PRAGMA freelist_count")) not in (0, before):
-        store.executescript("PRAGMA incremental_vacuum(5000)")
+    while True:
+        empty_log(store)
+        free = store.value("PRAGMA freelist_count")
+        if free in (0, before):
+            return
+        store.executescript(f"PRAGMA incremental_vacuum({_step(store)})")
         before = free
-    store.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _step(store: Store) -> int:
+    """How much one transaction may do, for its log to fit on the disk."""
+    room = shutil.disk_usage(store.path.parent).free
+    return min(max(room // _ROOM_FOR_ONE, 1), _BATCH)
+
+
+def empty_log(database: Database) -> None:
+    """Move the log into the file, as far as readers and the room on the disk allow. It waits for neither."""
+    patience = database.value("PRAGMA busy_timeout")
+    database.execute("PRAGMA busy_timeout = 0")
+    with suppress(sqlite3.OperationalError):
+        database.value("PRAGMA wal_checkpoint(TRUNCATE)")
+    database.execute(f"PRAGMA busy_timeout = {patience}")

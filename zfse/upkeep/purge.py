@@ -1,12 +1,15 @@
 """Giving disk back: `compact` frees what is of no use, `-purge` all that zfse made."""
 
 import shutil
+import sqlite3
 
 from msgspec import Struct
 
 from zfse.config import Paths
+from zfse.errors import ZfseError
 from zfse.session import locked
-from zfse.store import open_store, upkeep
+from zfse.store import open_store, reserve, upkeep
+from zfse.store.connection import is_full
 
 
 class Compaction(Struct, frozen=True):
@@ -15,10 +18,20 @@ class Compaction(Struct, frozen=True):
 
 
 def compact(paths: Paths) -> Compaction:
-    with locked(paths), open_store(paths.store) as store:
+    with locked(paths), reserve.released(paths.store):
         before = _store_size(paths)
-        pages = upkeep.free_bodies(store)
-        upkeep.shrink(store)
+        try:
+            with open_store(paths.store) as store:
+                upkeep.shrink(store)
+                pages = upkeep.free_bodies(store)
+                upkeep.shrink(store)
+        except (ZfseError, sqlite3.OperationalError):
+            if is_full(paths.cache):
+                raise ZfseError(
+                    f"The disk that holds {paths.cache} is too full even for `compact`. Nothing is lost. "
+                    "Free a megabyte or two, as by moving a zone file elsewhere, and try again."
+                ) from None
+            raise
         return Compaction(pages, max(before - _store_size(paths), 0))
 
 
@@ -29,13 +42,14 @@ def _store_size(paths: Paths) -> int:
 def purge(paths: Paths) -> None:
     with locked(paths):
         open_store(paths.store).close()  # refuses a file that is not ours to delete
-        forget(paths)
+        forget_derived(paths)  # first: an interruption must not leave indexes beside an empty store
+        upkeep.delete(paths.store)
+        reserve.delete(paths.store)
 
 
-def forget(paths: Paths) -> None:
+def forget_derived(paths: Paths) -> None:
     """Delete by name, since the cache may be a folder with other files in it. The caller holds the lock."""
-    # Indexes go first: an interruption must not leave them beside an empty store.
-    for database in (*paths.index_files(), paths.store):
-        upkeep.delete(database)
+    for index in paths.index_files():
+        upkeep.delete(index)
     paths.output.unlink(missing_ok=True)
     shutil.rmtree(paths.scratch, ignore_errors=True)
