@@ -52,6 +52,7 @@ class Verdict(Struct, gc=False):
     links: bytes = b""
     mirror: int = 0
     digest: int = 0  # of all that indexers see
+    junk: bool = False  # the filter that dropped it said so
 
 
 class PackedFetch(Struct, gc=False):

@@ -128,3 +128,20 @@ def test_a_new_robots_ban_takes_a_page_out_at_once(workspace, site):
     site.pages["/robots.txt"] = "User-agent: *\nDisallow: /"
     assert run_when_due(workspace).status.outcomes == {"robots_denied": 1}
     assert workspace.found("marmalade") == []
+
+
+@pytest.mark.parametrize("source", ["rule", "plugin"])
+def test_the_users_own_junk_is_revisited_and_compacted_like_ours(workspace, site, source):
+    if source == "rule":
+        workspace.paths.rules.mkdir()
+        (workspace.paths.rules / "mine.toml").write_text('[[junk]]\nname = "jam"\nheadings = ["marmalade"]\n')
+    else:
+        workspace.plugin("@post_crawl_filter\ndef jam(page):\n    raise Rejected('jam', junk=True)")
+    site.pages["/"] = Response(page("Marmalade"), headers={"ETag": '"v1"'})
+    assert waits(workspace, 1) == [7 * DAY]
+    assert workspace.why("a.test").outcome == "jam"
+    site.pages["/"] = Response(status=304)
+    assert waits(workspace, 2) == [30 * DAY, 90 * DAY]
+    workspace.compact()
+    with workspace.store() as store:
+        assert store.value("SELECT count(*) FROM fetches WHERE body IS NULL") == 1

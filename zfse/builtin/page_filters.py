@@ -25,7 +25,7 @@ class JunkFilter:
     def __call__(self, page: Page) -> bool:
         for outcome, evidence in self._rules.verdicts(page).items():
             if outcome not in self._keep:
-                raise Rejected(outcome, evidence)
+                raise Rejected(outcome, evidence, junk=True)
         return True
 
 

@@ -6,13 +6,13 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
+from zfse.backoff import DAY
 from zfse.crawl.net.addresses import literal
 from zfse.names import home_key, host_of, page_key
 from zfse.outcomes import Outcome
 from zfse.reports import Capture, Failure, JobKind, Report
 from zfse.session import Session
 from zfse.store import sites, visits
-from zfse.store.schedule import DAY
 
 Recorded = tuple[Report, int | None]  # with the id of its page
 

@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing, suppress
 from itertools import islice
 from typing import TYPE_CHECKING, Protocol
 
+from zfse.backoff import DAY
 from zfse.crawl.net.addresses import read_parked
 from zfse.crawl.recorder import Recorded, Recorder
 from zfse.errors import ZfseError
@@ -90,7 +91,7 @@ def follow_settings(session: Session) -> None:
         Outcome.PRIVATE_ADDRESS: " ".join(general.allow_networks),
         Outcome.PARKED_ADDRESS: " ".join(read_parked(session.config.paths.rules)),
     }
-    recrawl_after = int(general.recrawl_after_days * schedule.DAY)
+    recrawl_after = int(general.recrawl_after_days * DAY)
     schedule.follow_settings(session.store, general.home_read_limit, recrawl_after, grounds)
 
 

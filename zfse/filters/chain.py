@@ -21,6 +21,7 @@ class Objection(NamedTuple):
     outcome: str
     detail: str
     passed: int  # how many filters let the item through first
+    junk: bool = False
 
 
 class Chain:
@@ -59,16 +60,16 @@ class Chain:
     def _explain(self, error: Exception, passed: int) -> Objection:
         step = self._steps[passed]
         if isinstance(error, Rejected):
-            if objection := _rejection(str(error.outcome), str(error.detail or step.type), passed):
+            if objection := _rejection(str(error.outcome), str(error.detail or step.type), passed, bool(error.junk)):
                 return objection
             error = ValueError(f"{error.outcome!r} cannot name an outcome").with_traceback(error.__traceback__)
         return Objection(Outcome.PLUGIN_ERROR, _storable(f"{step.type}: {blame(error, step.source)}"), passed)
 
 
 @lru_cache(maxsize=256)
-def _rejection(outcome: str, detail: str, passed: int) -> Objection | None:
+def _rejection(outcome: str, detail: str, passed: int, junk: bool) -> Objection | None:
     valid = _OUTCOME_NAME.fullmatch(outcome) and outcome not in _RESERVED
-    return Objection(outcome, _storable(detail), passed) if valid else None
+    return Objection(outcome, _storable(detail), passed, junk) if valid else None
 
 
 def _storable(detail: object) -> str:

@@ -34,7 +34,10 @@ class Screen:
         objections = self._chain.objections(domains)
         if self.trial.open and domains:
             for position in range(min(len(domains), Trial.ITEMS)):
-                self.trial.observe(*objections.get(position) or (None, "", len(self._steps)))
+                if objection := objections.get(position):
+                    self.trial.observe(objection.outcome, objection.detail, objection.passed)
+                else:
+                    self.trial.observe(None, "", len(self._steps))
             self.trial.close()
         screenings = [PASSED] * len(domains)
         for position in {*objections, *compress(count(), map(attrgetter("fields"), domains))}:

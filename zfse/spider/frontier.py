@@ -6,8 +6,9 @@ from functools import lru_cache, partial
 
 from zstandard import decompress
 
+from zfse.backoff import DAY, REVISIT_DELAYS, Backoff
 from zfse.names import page_key
-from zfse.outcomes import TRANSIENT, Outcome
+from zfse.outcomes import WHOLE_HOST, Outcome, rules_of
 from zfse.reports import Failure
 from zfse.spider.priority import ROOT, Priorities
 from zfse.spider.settings import Spider
@@ -16,16 +17,7 @@ from zfse.store import Store, frontier, sites
 from zfse.store.frontier import NEVER, Attempt, Copy, Entry
 from zfse.store.frontier_queue import SiteQueue
 from zfse.store.packing import unpack_links
-from zfse.store.schedule import DAY, RETRY_DELAYS
 from zfse.urls import Target, canonical, followed, is_boilerplate
-
-# These say that the host is out of reach, whichever page is asked for.
-HOST_TROUBLE = (TRANSIENT - {Outcome.SERVER_ERROR, Outcome.BAD_RESPONSE}) | {
-    Outcome.NXDOMAIN,
-    Outcome.NO_ADDRESS,
-    Outcome.PRIVATE_ADDRESS,
-    Outcome.PARKED_ADDRESS,
-}
 
 
 class Frontier:
@@ -100,14 +92,15 @@ class Frontier:
     def failed(self, entry: Entry, failure: Failure, *, until: float | None = None) -> None:
         """`until` is when a zone crawl, which met the failure, tries again."""
         last = frontier.last_visit(self._store, entry.key)
-        tries = (last.tries if last else 0) + 1 if failure.outcome in TRANSIENT else 0
-        delay = RETRY_DELAYS[tries - 1] if 0 < tries <= len(RETRY_DELAYS) else self._recrawl_after
-        delay = min(delay if entry.depth else min(delay, DAY), self._recrawl_after)
-        until = until or time.time() + max(delay, min(failure.retry_after, self._recrawl_after))
+        longest = self._recrawl_after if entry.depth else min(DAY, self._recrawl_after)
+        # A dead link is no domain that is about to launch, so it waits the longest at once.
+        before = Backoff(last.tries if last else 0, misses=len(REVISIT_DELAYS))
+        backoff = before.after(failure, longest=longest)
+        until = until or time.time() + backoff.delay
         moved_to = failure.detail if failure.outcome == Outcome.REDIRECTED else None
-        visit = Attempt(failure.outcome, failure.detail, moved_to, tries, not_before=until)
+        visit = Attempt(failure.outcome, failure.detail, moved_to, backoff.tries, not_before=until)
         self._note(entry, visit, counted=failure.outcome not in (Outcome.ROBOTS_DENIED, Outcome.EXCLUDED))
-        if failure.outcome in HOST_TROUBLE:
+        if WHOLE_HOST in rules_of(failure.outcome):
             frontier.postpone_host(self._store, entry.key, until)
 
     @property

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from zfse.backoff import DAY
 from zfse.config.loader import settings as checked_settings
 from zfse.config.steps import fingerprint
 from zfse.crawl.stage import run_jobs
@@ -12,19 +13,18 @@ from zfse.errors import UsageError
 from zfse.filters.refilter import refilter
 from zfse.lists.roots import add_roots, root_targets
 from zfse.model import Document, Page
-from zfse.outcomes import Outcome, meaning
+from zfse.outcomes import WHOLE_HOST, Outcome, meaning, outcomes_with
 from zfse.session import Session
 from zfse.spider.api import RootFate, SpiderSummary
-from zfse.spider.frontier import HOST_TROUBLE, Frontier
+from zfse.spider.frontier import Frontier
 from zfse.spider.settings import Spider
 from zfse.spider.source import SpiderSource, SpiderStage
 from zfse.store import Store, fates, frontier, sites
-from zfse.store.schedule import DAY
 from zfse.store.sites import Mark
 from zfse.urls import Target, canonical
 
 # No page was served, so a root is tried again at once: its owner may be the user, mending it.
-_RETRIED_FOR_ROOTS = (HOST_TROUBLE - {Outcome.RATE_LIMITED}) | {Outcome.ROBOTS_DENIED}
+_RETRIED_FOR_ROOTS = (outcomes_with(WHOLE_HOST) - {Outcome.RATE_LIMITED}) | {Outcome.ROBOTS_DENIED}
 _MAX_MOVES = 5
 
 

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Mapping
 
+from zfse.backoff import DAY
 from zfse.store.connection import Store
 from zfse.store.frontier import Entry
-from zfse.store.schedule import DAY
 
 _DUE = "depth <= :depth AND max(not_before, fetched_at + iif(depth, :recrawl, min(:recrawl, :day))) <= :now"
 

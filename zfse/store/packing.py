@@ -41,11 +41,11 @@ def unpack_fetch(url: str, status: int, headers: bytes, body: bytes, fetched_at:
     return Fetch(url, status, pairs, body, fetched_at, cut_at is not None)
 
 
-def pack_verdict(page: Page, fingerprint: str, outcome: str, detail: str, passed: int) -> Verdict:
+def pack_verdict(page: Page, fingerprint: str, outcome: str, detail: str, passed: int, junk: bool = False) -> Verdict:
     facts = msgspec.json.encode(Facts(**{name: getattr(page, name) for name in Facts.__struct_fields__}))
     # Filters may have set anything; what could not be read back must fail here, on this one page.
     msgspec.json.decode(facts, type=Facts)
-    verdict = Verdict(fingerprint, outcome, detail, passed, page.lang, page.generator, facts)
+    verdict = Verdict(fingerprint, outcome, detail, passed, page.lang, page.generator, facts, junk=junk)
     if outcome == Outcome.INDEXED:
         text, links = page.text.encode(), msgspec.json.encode(page.links)
         verdict.text, verdict.links = _zstd.compress(text), _zstd.compress(links)

@@ -52,13 +52,14 @@ def save(store: Store, site: str, key: str, capture: Capture) -> int:
 def set_verdict(store: Store, page: int, site: str, home: bool, verdict: Verdict, *, news: bool = False) -> None:
     """Replace a page's verdict whole. It is news if a fetch brought it about, rather than a changed filter."""
     v = verdict
+    packed = v.facts, v.text, v.links
     store.execute(
         """
-        INSERT INTO verdicts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT DO UPDATE SET
-        (fingerprint, outcome, detail, lang, generator, mirror, digest, facts, text, links)
-        = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+        INSERT INTO verdicts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) ON CONFLICT DO UPDATE SET
+        (fingerprint, outcome, detail, lang, generator, mirror, digest, facts, text, links, junk)
+        = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
         """,
-        (page, v.fingerprint, v.outcome, v.detail, v.lang, v.generator, v.mirror, v.digest, v.facts, v.text, v.links),
+        (page, v.fingerprint, v.outcome, v.detail, v.lang, v.generator, v.mirror, v.digest, *packed, v.junk),
     )
     indexed = v.outcome == Outcome.INDEXED
     column, outcome = ("verdict", v.outcome) if home else ("inner_verdict", _best_inner(store, site, v.outcome))

@@ -4,15 +4,13 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from zfse.backoff import RETRY_DELAYS
 from zfse.outcomes import Outcome
 from zfse.reports import Job, JobKind
 from zfse.store import sites
 from zfse.store.connection import Store
 
-DAY = 86_400
 AT_ONCE = 1  # the time of next visit for sites that were brought forward; they follow those never visited
-RETRY_DELAYS = (900, 7_200, DAY)  # after trouble that may pass
-REVISIT_DELAYS = (7 * DAY, 30 * DAY, 90 * DAY)  # most domains are empty or parked at first and launch later
 
 _DUE = "due IS NOT NULL AND active AND due <= :now"
 # A copy that the read limit cut, or that `compact` freed, must be sent again even if it has not changed.
@@ -21,10 +19,6 @@ _JOBS = f"""
     LEFT JOIN pages ON pages.key = sites.name || '/' AND NOT pages.gone
     LEFT JOIN fetches ON fetches.page = pages.id AND length(body) AND coalesce(cut_at >= :read_limit, 1)
 """
-
-
-def revisit_delay(misses: int) -> int:
-    return REVISIT_DELAYS[min(misses, len(REVISIT_DELAYS)) - 1]
 
 
 def count_due(store: Store, at_most: int = -1, now: float | None = None) -> int:

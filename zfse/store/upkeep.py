@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from zfse.files import folder_lock
-from zfse.outcomes import JUNK
+from zfse.outcomes import JUNK, outcomes_with
 from zfse.store.connection import LISTED, Database, Store, as_json
 
 _BATCH = 2_000
@@ -54,9 +54,9 @@ def free_bodies(store: Store) -> int:
     sql = """
         SELECT id FROM pages JOIN sites ON name = site JOIN verdicts ON verdicts.page = id
         JOIN fetches ON fetches.page = id
-        WHERE length(body) AND (lapsed OR gone OR verdicts.outcome IN (SELECT value FROM json_each(?)))
+        WHERE length(body) AND (lapsed OR gone OR junk OR verdicts.outcome IN (SELECT value FROM json_each(?)))
     """
-    ids = [page for (page,) in store.execute(sql, (as_json(list(JUNK)),))]
+    ids = [page for (page,) in store.execute(sql, (as_json(list(outcomes_with(JUNK))),))]
     done = 0
     while done < len(ids):
         step = _step(store)

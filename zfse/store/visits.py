@@ -2,16 +2,12 @@
 
 import time
 
+from zfse.backoff import Backoff
 from zfse.names import home_key, page_key
-from zfse.outcomes import JUNK, TRANSIENT, Outcome
+from zfse.outcomes import JUNK, ONE_PAGE, TRANSIENT, Outcome, rules_of
 from zfse.reports import Capture, Failure, JobKind, Report, Unchanged
 from zfse.store import pages
 from zfse.store.connection import Store
-from zfse.store.schedule import RETRY_DELAYS, REVISIT_DELAYS, revisit_delay
-
-# These are the owner's word, so they take a page out of the results at once.
-_DELIBERATE = {Outcome.ROBOTS_DENIED, Outcome.REDIRECTED, Outcome.PARKED_ADDRESS}
-_OF_ONE_PAGE = {Outcome.HTTP_ERROR, Outcome.NOT_HTML, Outcome.TOO_SHORT, Outcome.TOO_LONG, Outcome.BAD_REDIRECT}
 
 
 def record(store: Store, report: Report, recrawl_after: int) -> int | None:
@@ -29,8 +25,10 @@ def record(store: Store, report: Report, recrawl_after: int) -> int | None:
             return pages.save(store, site, key, result)
         case Unchanged():
             return pages.confirm(store, key)
+        case Failure(postponed=True):
+            return None
         case Failure(outcome):
-            pages.lose_inner(store, site, key, outcome, gone=outcome not in TRANSIENT)
+            pages.lose_inner(store, site, key, outcome, gone=TRANSIENT not in rules_of(outcome))
             return None
 
 
@@ -40,29 +38,26 @@ def _record_home(store: Store, site: str, result: Capture | Failure | Unchanged,
     page = failure = detail = None
     if isinstance(result, Failure):
         failure, detail = result.outcome, result.detail or None
-        # A good page gets the benefit of the doubt, whatever went wrong.
-        doubtful = failure in TRANSIENT or (verdict == Outcome.INDEXED and failure not in _DELIBERATE)
-        tries = tries + 1 if doubtful else 0
-        if retrying := 0 < tries <= len(RETRY_DELAYS):
-            delay = RETRY_DELAYS[tries - 1]
-        else:
-            misses += 1
-            delay = revisit_delay(misses)
-        delay = max(delay, int(min(result.retry_after, REVISIT_DELAYS[-1])))
-        if verdict and not retrying:
-            pages.lose_home(store, site, whole_host=failure not in _OF_ONE_PAGE)
+        backoff = Backoff(tries, misses).after(result, good_page=verdict == Outcome.INDEXED)
+        if result.postponed:
+            sql = "UPDATE sites SET due = ? WHERE name = ? AND due IS NOT NULL"
+            store.execute(sql, (int(time.time()) + backoff.delay, site))
+            return None
+        if verdict and not backoff.retrying:
+            pages.lose_home(store, site, whole_host=ONE_PAGE not in rules_of(failure))
     else:
         if isinstance(result, Capture):
             page, verdict = pages.save(store, site, home_key(site), result), result.verdict.outcome
         else:
             page = pages.confirm(store, home_key(site))
-        tries, misses = 0, misses + 1 if verdict in JUNK else 0
-        delay = revisit_delay(misses) if misses else recrawl_after
+        junk = JUNK in rules_of(verdict) or store.value("SELECT junk FROM verdicts WHERE page = ?", page)
+        backoff = Backoff(misses=misses).missed() if junk else Backoff(delay=recrawl_after)
     now = int(time.time())
     sql = """
         UPDATE sites SET failure = ?, failure_detail = ?, visited_at = ?, tries = ?, misses = ?,
             founding = founding AND ?, due = iif(due IS NULL, NULL, ?)
         WHERE name = ?
     """
-    store.execute(sql, (failure, detail, now, tries, misses, 0 < tries <= len(RETRY_DELAYS), now + delay, site))
+    counts = backoff.tries, backoff.misses
+    store.execute(sql, (failure, detail, now, *counts, backoff.retrying, now + backoff.delay, site))
     return page
