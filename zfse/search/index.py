@@ -3,7 +3,7 @@
 import logging
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,11 @@ from zfse.store.upkeep import delete
 log = logging.getLogger(__name__)
 
 # Indexes are rebuilt when this changes. Raise it with any change to what the built-in indexers store.
-FORMAT = "1"
+FORMAT = "2"
+LAYOUT = f"{FORMAT} {text.VERSION}"
+_CREATE_CURSOR = """
+    CREATE TABLE IF NOT EXISTS zfse_cursor AS SELECT ? AS store, 0 AS sequence, '' AS key, 0 AS built, ? AS layout
+"""
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -30,16 +34,22 @@ class Damaged(ZfseError):
 class IndexFile(Database):
     """What an indexer is given as `db`."""
 
-    threads = 0  # how many it may use; 0 for as many as there are cores
+    def __init__(self, path: Path, index: "Index", *, outdated: bool = False) -> None:
+        super().__init__(path)
+        self.store = index.store
+        self.threads = index.config.general.num_thread_hint  # how many it may use; 0 for as many as there are cores
+        self.outdated = outdated  # made by another version of the indexer, and only to be read
+        self.earlier_file = index.earlier_file  # for an indexer that can save work by copying from it
 
 
 class Index:
     def __init__(self, step: Step, config: Config, store: Store) -> None:
-        self.step, self._store, self._threads = step, store, config.general.num_thread_hint
+        self.step, self.config, self.store = step, config, store
         self.exact: bool = getattr(step.handler.target, "exact", False)
         self.slow: bool = getattr(step.handler.target, "slow", False)
-        # With the fingerprint in the name, two commands that read different configs do not undo each other's work.
-        self.path = config.paths.indexes / f"{step.type}.{fingerprint([step.fingerprint(), text.VERSION, FORMAT])}.db"
+        # With the fingerprint in the name, commands of different configs or versions do not undo each other's work.
+        self.path = config.paths.indexes / f"{step.type}.{fingerprint([step.fingerprint(), LAYOUT])}.db"
+        self._lock = self.path.with_name(f".{step.type}.lock")
         self.indexer: Any = None
         self.db: IndexFile | None = None
         self._inode: int | None = None
@@ -69,16 +79,43 @@ class Index:
         """Whether it has ever caught up."""
         return bool(self.open().value("SELECT built FROM zfse_cursor"))
 
+    @property
+    def busy(self) -> bool:
+        """Whether another command is writing to it."""
+        try:
+            with locking(self._lock, busy=str):
+                return False
+        except ZfseError:
+            return True
+
+    def other_files(self) -> list[Path]:
+        """What the indexer has made under other options, or in other versions."""
+        return [path for path in self.path.parent.glob(f"{self.step.type}.*.db") if path != self.path]
+
+    def earlier_file(self) -> IndexFile | None:
+        """Of the other files that were built from this store, the one that got furthest, opened for reading."""
+        usable = []
+        for path in self.other_files():
+            with suppress(sqlite3.DatabaseError), IndexFile(path, self) as db:
+                built, sequence = db.execute("SELECT built, sequence FROM zfse_cursor").fetchone()
+                if (built or (self.slow and sequence)) and self._follows_store(db):
+                    usable.append((sequence, path))
+        if not usable:
+            return None
+        file = IndexFile(max(usable)[1], self, outdated=True)
+        file.execute("PRAGMA query_only = ON")
+        return file
+
     def advance(self, size: int) -> int:
         """Take in the next changes, and move the cursor in the same transaction. Returns how many there were."""
         db = self.open()
         try:
             with self.guarded(), self._locked(), db.write():
-                changes = documents.changes_after(self._store, db.value("SELECT sequence FROM zfse_cursor"), size)
+                changes = documents.changes_after(self.store, db.value("SELECT sequence FROM zfse_cursor"), size)
                 if changes:
                     self._apply([page for _, page in changes])
                     sequence, page = changes[-1]
-                    key = documents.key_of(self._store, page)
+                    key = documents.key_of(self.store, page)
                     db.execute("UPDATE zfse_cursor SET sequence = ?, key = ?", (sequence, key))
                 if len(changes) < size:
                     db.execute("UPDATE zfse_cursor SET built = 1 WHERE NOT built")
@@ -104,7 +141,7 @@ class Index:
             raise ZfseError(f"{self.step.type} failed: {blame(error, self.step.source)}") from error
 
     def _apply(self, ids: list[int]) -> None:
-        found = documents.by_id(self._store, ids, blocked_too=True)
+        found = documents.by_id(self.store, ids, blocked_too=True)
         if gone := [page for page in ids if page not in found]:
             self.indexer.remove(gone)
         if found:
@@ -125,15 +162,11 @@ class Index:
             db = self._attach().prepare()
             self.indexer = self._build(db)
             with db.write():  # last, so that others who find the cursor find the indexer's tables too
-                sql = (
-                    "CREATE TABLE IF NOT EXISTS zfse_cursor AS SELECT ? AS store, 0 AS sequence, '' AS key, 0 AS built"
-                )
-                db.execute(sql, (documents.identity(self._store),))
+                db.execute(_CREATE_CURSOR, (documents.identity(self.store), LAYOUT))
         return db
 
     def _attach(self) -> Database:
-        self.db = IndexFile(self.path)
-        self.db.threads = self._threads
+        self.db = IndexFile(self.path, self)
         self._inode = inode(self.path)
         self.db.execute("PRAGMA synchronous = NORMAL")
         self.db.execute("PRAGMA wal_autocheckpoint = 6000")
@@ -149,8 +182,8 @@ class Index:
 
     def _follows_store(self, db: Database) -> bool:
         store, sequence, key = db.execute("SELECT store, sequence, key FROM zfse_cursor").fetchone()
-        return store == documents.identity(self._store) and (
-            not sequence or documents.last_change(self._store, key) >= sequence
+        return store == documents.identity(self.store) and (
+            not sequence or documents.last_change(self.store, key) >= sequence
         )
 
     def _discard(self, reason: str) -> None:
@@ -162,7 +195,7 @@ class Index:
                 delete(self.path)
 
     def _locked(self) -> AbstractContextManager[object]:
-        return locking(self.path.with_name(f".{self.step.type}.lock"))
+        return locking(self._lock)
 
 
 def inode(path: Path) -> int | None:

@@ -21,6 +21,12 @@ class Indexes:
         self.all = [Index(step, config, store) for step in config.indexers]
         self._sizes = dict.fromkeys(self.all, _FIRST_BATCH)
 
+    def prepare(self) -> None:
+        """Before a crawl: an indexer that cannot start says so now, and searches get the quick indexes whole."""
+        for index in self.all:
+            if not index.built and not index.slow:
+                self.follow(index, math.inf)
+
     def catch_up(self, *, seconds: float | None = None, quick_only: bool = False) -> int:
         """Index what has changed, for about that long at most. Returns the most pages that one index took in."""
         for index in self.all:
@@ -68,5 +74,5 @@ class Indexes:
         """Earlier versions of the configured indexes. That of an indexer which is only turned off is kept."""
         current = {index.path for index in self.all}
         for index in self.all:
-            for path in set(index.path.parent.glob(f"{index.step.type}.*.db")) - current:
+            for path in set(index.other_files()) - current:
                 delete(path)

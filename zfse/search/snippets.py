@@ -47,6 +47,12 @@ def snippet(document: Document, query: Query) -> Pieces:
     return _within_limit(document, _pieces(best, length))
 
 
+def marked(line: str, query: Query, lang: str = "") -> Pieces:
+    """All of a short text such as a title, with the query's terms highlighted."""
+    passage = _seeker(query.root, text.stemmer_of(lang)).passage(line, 2 * len(line))
+    return _pieces(passage, len(line))
+
+
 def _body(document: Document) -> str:
     """The main content, without a first heading that only repeats the title above the snippet."""
     heading, _, rest = document.content.partition("\n")

@@ -7,6 +7,7 @@ The nearest by that rough measure are then measured with a byte a dimension.
 import sqlite3
 from collections import defaultdict
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +15,11 @@ from numpy.typing import NDArray
 from zfse.store.connection import as_json
 
 Vector = NDArray[np.float32]
+Pages = NDArray[np.integer[Any]]
 
 _BLOCK = 4_096  # pages
 _SHORTLIST = 1_500
+_ABSENT = 0xFFFF  # the distance of a page that is no candidate
 
 
 class Vectors:
@@ -33,6 +36,14 @@ class Vectors:
         sql = "SELECT page, digest FROM vectors WHERE page IN (SELECT value FROM json_each(?))"
         return dict(self._db.execute(sql, (as_json(pages),)))
 
+    def get(self, pages: list[int]) -> dict[int, Vector]:
+        """Of length one."""
+        found, matrix = self._read(pages)
+        return dict(zip(found, matrix / _lengths(matrix)[:, None], strict=True))
+
+    def some_pages(self, count: int) -> list[int]:
+        return [page for (page,) in self._db.execute("SELECT page FROM vectors LIMIT ?", (count,))]
+
     def put(self, vectors: Mapping[int, tuple[int, Vector]]) -> None:
         """Each page's vector, with a digest of the text that it was made from."""
         rows = [(page, digest, _bytes(vector)) for page, (digest, vector) in vectors.items()]
@@ -43,32 +54,44 @@ class Vectors:
         sql = "DELETE FROM vectors WHERE page IN (SELECT value FROM json_each(?)) RETURNING page"
         self._set_signs({page: None for (page,) in self._db.execute(sql, (as_json(pages),)).fetchall()})
 
-    def nearest(self, vector: Vector) -> list[tuple[int, float]]:
-        """Pages with their cosine."""
-        sql = "SELECT page, bytes FROM vectors WHERE page IN (SELECT value FROM json_each(?))"
-        if not (rows := self._db.execute(sql, (as_json(self._shortlist(_signs(vector))),)).fetchall()):
+    def nearest(self, vector: Vector, among: Pages | None = None) -> list[tuple[int, float]]:
+        """Pages with their cosine. `among` is sorted."""
+        if among is None or len(among) > _SHORTLIST:
+            among = self.roughly_nearest(vector, _SHORTLIST, among)
+        pages, matrix = self._read(among.tolist())
+        if not pages:
             return []
-        pages, packed = zip(*rows, strict=True)
-        matrix = np.frombuffer(b"".join(packed), np.int8).reshape(len(pages), -1).astype(np.float32)
         # einsum stays on this thread, where a matrix product would wake a pool of them.
-        lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix)).clip(1)
-        return list(zip(pages, (np.einsum("ij,j->i", matrix, vector) / lengths).tolist(), strict=True))
+        cosines = np.einsum("ij,j->i", matrix, vector) / _lengths(matrix)
+        return list(zip(pages, cosines.tolist(), strict=True))
 
-    def _shortlist(self, signs: NDArray[np.uint64]) -> list[int]:
-        blocks, distances = [], []
+    def roughly_nearest(self, vector: Vector, count: int, among: Pages | None = None) -> Pages:
+        """By their signs alone, the nearest first."""
+        signs, blocks, distances = _signs(vector), [], []
         for block, bits in self._db.execute("SELECT block, bits FROM signs"):
             table = np.frombuffer(bits, np.uint64).reshape(-1, _BLOCK)
             differing = np.bitwise_count(table[1:] ^ signs[:, None]).sum(axis=0, dtype=np.uint16)
-            differing[table[0] == 0] = 0xFFFF
+            differing[table[0] == 0] = _ABSENT
+            if among is not None:
+                differing[_left_out(block, among)] = _ABSENT
             blocks.append(block)
             distances.append(differing)
         if not blocks:
-            return []
+            return np.zeros(0, np.int64)
         every = np.concatenate(distances)
-        reach = min(int(np.partition(every, _SHORTLIST)[_SHORTLIST]), 0xFFFE)
+        last = min(count, len(every) - 1)
+        reach = min(int(np.partition(every, last)[last]), _ABSENT - 1)
         near = np.flatnonzero(every <= reach)
-        near = near[np.argsort(every[near], kind="stable")[: 2 * _SHORTLIST]]
-        return list((np.array(blocks)[near // _BLOCK] * _BLOCK + near % _BLOCK).tolist())
+        near = near[np.argsort(every[near], kind="stable")[: 2 * count]]
+        pages: Pages = np.array(blocks)[near // _BLOCK] * _BLOCK + near % _BLOCK
+        return pages
+
+    def _read(self, pages: list[int]) -> tuple[list[int], Vector]:
+        """Those that have a vector, and these as the rows of a matrix."""
+        sql = "SELECT page, bytes FROM vectors WHERE page IN (SELECT value FROM json_each(?))"
+        rows = dict(self._db.execute(sql, (as_json(pages),)))
+        numbers = np.frombuffer(b"".join(rows.values()), np.int8)
+        return list(rows), numbers.reshape(len(rows), -1 if rows else 0).astype(np.float32)
 
     def _set_signs(self, changes: Mapping[int, NDArray[np.uint64] | None]) -> None:
         by_block = defaultdict(list)
@@ -83,6 +106,18 @@ class Vectors:
                 table[0, place] = signs is not None
                 table[1:, place] = 0 if signs is None else signs
             self._db.execute("REPLACE INTO signs VALUES (?, ?)", (block, bits))
+
+
+def _lengths(matrix: Vector) -> Vector:
+    lengths: Vector = np.sqrt(np.einsum("ij,ij->i", matrix, matrix)).clip(1)
+    return lengths
+
+
+def _left_out(block: int, among: Pages) -> NDArray[np.bool]:
+    first, last = np.searchsorted(among, np.array([block * _BLOCK, (block + 1) * _BLOCK], among.dtype))
+    mask = np.ones(_BLOCK, np.bool)
+    mask[among[first:last] % _BLOCK] = False
+    return mask
 
 
 def _bytes(vector: Vector) -> bytes:
