@@ -21,6 +21,9 @@ class Job(Struct, gc=False):
     etag: str = ""  # of the stored copy, for a conditional request
     last_modified: str = ""
     stored_url: str = ""  # where that copy came from, if not from `url`
+    scheme: str = ""  # if set, the first request uses this one, with no falling back to the other
+    control: bool = False  # it only checks whether a healthy site still answers as it did
+    issued: float = 0.0  # when it was handed out, on that process's monotonic clock
 
 
 class Failure(Struct, gc=False):
