@@ -4,8 +4,6 @@ import time
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
-from zstandard import decompress
-
 from zfse.backoff import DAY, REVISIT_DELAYS, Backoff
 from zfse.names import page_key
 from zfse.outcomes import WHOLE_HOST, Outcome, rules_of
@@ -13,10 +11,9 @@ from zfse.reports import Failure
 from zfse.spider.priority import ROOT, Priorities
 from zfse.spider.settings import Spider
 from zfse.spider.traps import is_trap
-from zfse.store import Store, frontier, sites
+from zfse.store import Store, contents, frontier, sites
 from zfse.store.frontier import NEVER, Attempt, Copy, Entry
 from zfse.store.frontier_queue import SiteQueue
-from zfse.store.packing import unpack_links
 from zfse.urls import Target, canonical, followed, is_boilerplate
 
 
@@ -45,11 +42,12 @@ class Frontier:
         return len(pages)
 
     def _follow_links(self, entry: Entry) -> None:
-        if not (stored := frontier.links_and_text(self._store, entry.key)):
+        page = contents.searchable_id(self._store, entry.key)
+        if page is None:
             return
-        start = self._priorities.from_page(entry.priority, decompress(stored[1]).decode() if self._reads_text else "")
+        start = self._priorities.from_page(entry.priority, contents.text(self._store, page) if self._reads_text else "")
         scored = []
-        for target, links in followed(unpack_links(stored[0])).items():
+        for target, links in followed(contents.links(self._store, page)).items():
             if not is_trap(target.key):
                 anchor, habit = " ".join([link.text for link in links]), is_boilerplate(target, links, entry.site)
                 scored.append((target, start + self._priorities.of_link(target, anchor, boilerplate=habit)))

@@ -154,12 +154,6 @@ def home_is_dropped(store: Store, site: str) -> bool:
     return bool(store.value("SELECT verdict != 'indexed' FROM sites WHERE name = ?", site))
 
 
-def links_and_text(store: Store, key: str) -> tuple[bytes, bytes] | None:
-    """Both packed, of a searchable page."""
-    sql = "SELECT links, text FROM indexed_pages JOIN verdicts ON page = id WHERE key = ? AND NOT blocked"
-    return store.execute(sql, (key,)).fetchone()  # type: ignore[no-any-return]
-
-
 def refile(store: Store, page: int, key: str, url: str) -> int:
     """Store a page under its canonical URL, unless a copy stands there already. Gives the id of the one that stays."""
     if original := store.value("SELECT id FROM pages WHERE key = ? AND NOT gone", key):

@@ -4,25 +4,16 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-import msgspec
-
 from zfse.model import Link
+from zfse.store import contents
 from zfse.store.connection import LISTED, Store, as_json
-from zfse.store.packing import unpack_links
-
-
-class _Linked(msgspec.Struct, gc=False):
-    linked_sites: list[str] = []
-
-
-_decode = msgspec.json.Decoder(_Linked).decode
 
 
 class Linker(NamedTuple):
     page: int
     site: str
     digest: int
-    linked_sites: list[str]
+    linked_sites: Sequence[str]
 
 
 class Citation(NamedTuple):
@@ -38,7 +29,7 @@ def pack(ids: Iterable[int]) -> bytes:
 def outdated(store: Store, pages: Sequence[int]) -> tuple[list[int], list[Linker]]:
     """Among these pages, those whose stored edges no longer hold, and those that need new ones."""
     sql = """
-        SELECT value, site_edges.digest, sites.name, verdicts.digest, facts FROM json_each(?)
+        SELECT value, site_edges.digest, sites.name, verdicts.digest FROM json_each(?)
         LEFT JOIN site_edges ON site_edges.page = value
         LEFT JOIN pages ON pages.id = value AND EXISTS (SELECT 1 FROM indexed_pages WHERE id = value AND NOT blocked)
         LEFT JOIN sites ON sites.name = pages.site
@@ -46,7 +37,9 @@ def outdated(store: Store, pages: Sequence[int]) -> tuple[list[int], list[Linker
         WHERE site_edges.digest IS NOT verdicts.digest
     """
     rows = store.execute(sql, (as_json(pages),)).fetchall()
-    new = [Linker(page, site, digest, _decode(facts).linked_sites) for page, _, site, digest, facts in rows if site]
+    new = [
+        Linker(page, site, digest, contents.facts(store, page).linked_sites) for page, _, site, digest in rows if site
+    ]
     return [page for page, stored, *_ in rows if stored is not None], new
 
 
@@ -107,9 +100,7 @@ def checksums(store: Store) -> Iterator[tuple[int, int, bytes]]:
 
 def links_on(store: Store, page: int) -> tuple[int, list[Link]]:
     """The node of a page's site, and the page's links."""
-    sql = "SELECT source, links FROM site_edges JOIN verdicts USING (page) WHERE page = ?"
-    source, links = store.execute(sql, (page,)).fetchone()
-    return source, unpack_links(links)
+    return store.value("SELECT source FROM site_edges WHERE page = ?", page), contents.links(store, page)
 
 
 def cite(store: Store, page: int, source: int, targets: Iterable[int], checksum: int, cited: list[Citation]) -> None:
