@@ -13,7 +13,7 @@ class Linker(NamedTuple):
     page: int
     site: str
     digest: int
-    linked_sites: Sequence[str]
+    linked_sites: list[str]
 
 
 class Citation(NamedTuple):
@@ -38,7 +38,9 @@ def outdated(store: Store, pages: Sequence[int]) -> tuple[list[int], list[Linker
     """
     rows = store.execute(sql, (as_json(pages),)).fetchall()
     new = [
-        Linker(page, site, digest, contents.facts(store, page).linked_sites) for page, _, site, digest in rows if site
+        Linker(page, site, digest, [*contents.facts(store, page).linked_sites])
+        for page, _, site, digest in rows
+        if site
     ]
     return [page for page, stored, *_ in rows if stored is not None], new
 
