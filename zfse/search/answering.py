@@ -25,7 +25,7 @@ class Answering:
         self._store = store
         self._present = Indexes(config, store)
         self._earlier: dict[Index, EarlierIndex | None] = {}
-        self._too_large: set[Index] = set()
+        self._tried: set[Index] = set()
         self.all = self._present.all  # as `ready` last chose them
         self.notice: str | None = None  # what the user must know of that choice
 
@@ -48,17 +48,16 @@ class Answering:
             self._forget_earlier(index)
 
     def _built(self, index: Index) -> bool:
-        """An index that is new, or was thrown away, gets a moment to fill unless another command is at it."""
+        """An index that is new, or was thrown away, first gets a moment to fill."""
         if index.built:
             self._forget_earlier(index)
-            self._too_large.discard(index)
             return True
         if index.slow:
             return not documents.changes_after(self._store, index.cursor, 1)
-        if index not in self._too_large and not index.busy:
+        # If an earlier index can answer, only the first search waits, and never for another command.
+        if not self._stand_in(index) or not (index in self._tried or index.busy):
             self._present.follow(index, time.monotonic() + _BUILD_SECONDS)
-            if not index.built:
-                self._too_large.add(index)
+        self._tried.add(index)
         return index.built
 
     def _stand_in(self, index: Index) -> Index | None:

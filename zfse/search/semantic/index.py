@@ -21,9 +21,7 @@ from zfse.store import documents
 from zfse.store.ages import fetched_before
 
 _UNRELATED = 0.2  # a cosine that texts on different subjects stay below
-_SAME_MODEL = (
-    0.9  # a cosine that only one model's vectors of one page reach, though its text is read a little otherwise
-)
+_SAME_MODEL = 0.9  # a cosine that takes the same model and page, but allows for a text read a little otherwise
 _SAMPLES = 20
 _HITS = 300
 _MOST_CHECKED = 50_000  # pages that are held to a query's filters, if no other index knows which pass
