@@ -6,12 +6,9 @@ from collections.abc import Callable
 from enum import Enum
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
+from typing import Any, Literal, TypeVar, overload
 
 from msgspec import Struct
-
-if TYPE_CHECKING:
-    from zfse.search.tree import Query
 
 T = TypeVar("T", bound=Callable[..., Any])
 
@@ -30,7 +27,7 @@ class Promise(Struct, frozen=True):
 
     scores: Literal["candidates", "pages", "relevance"] = "candidates"
     uses_pagerank: bool = True
-    when: "Callable[[Query], bool] | None" = None
+    when: Callable[[Any], bool] | None = None  # is given the query
 
 
 class Handler(Struct, frozen=True):
@@ -97,7 +94,7 @@ def ranker(target: Any = None, /, *, is_relevance: bool = False, uses_pagerank: 
 @overload
 def page_ranker(target: T, /) -> T: ...
 @overload
-def page_ranker(*, when: "Callable[[Query], bool] | None" = None, uses_pagerank: bool = True) -> Callable[[T], T]: ...
+def page_ranker(*, when: Callable[[Any], bool] | None = None, uses_pagerank: bool = True) -> Callable[[T], T]: ...
 def page_ranker(target: Any = None, /, *, when: Any = None, uses_pagerank: bool = True) -> Any:
     """Marks `f(pages, *, options) -> scores in 0..1`, or a class made from its options and called so.
 
