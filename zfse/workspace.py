@@ -209,7 +209,8 @@ class Workspace(Folder):
 
         return unblock(self.config, domain)
 
-    def backup(self, file: PathLike) -> None:
+    def backup(self, file: PathLike, *, indexes: bool = True) -> None:
+        """Without `indexes` the file is smaller, and they are rebuilt after a restore."""
         from zfse.upkeep.backup import backup
 
         try:
@@ -219,7 +220,7 @@ class Workspace(Folder):
                 raise
             log.warning("%s The backup may lack files that only handlers' options name.", error)
             named = []
-        backup(self.paths, named, Path(file))
+        backup(self.paths, named, Path(file), indexes=indexes)
 
     def restore(self, file: PathLike, *, overwrite: bool = False) -> None:
         from zfse.session import session

@@ -83,7 +83,7 @@ def test_config_saved_on_windows_reads_the_same(workspace):
 
 
 def test_config_in_another_encoding_is_refused_by_name(workspace):
-    workspace.paths.config.write_bytes(ORIGINAL_STYLE.encode("utf-16"))
+    workspace.paths.config.write_bytes(f"# Größe\n{ORIGINAL_STYLE}".encode("latin-1"))
     with pytest.raises(UsageError, match=r"config\.toml is not UTF-8"):
         _ = workspace.config
 

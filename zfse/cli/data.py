@@ -44,11 +44,12 @@ def export(workspace: Workspace, kind: Format | None, outcome: str | None, outpu
 
 @command()
 @click.argument("file", type=_NEW)
-def backup(workspace: Workspace, file: Path) -> None:
+@click.option("--no-indexes", is_flag=True, help="Leave the indexes out. They are rebuilt after a restore.")
+def backup(workspace: Workspace, file: Path, no_indexes: bool) -> None:
     """Save the whole workspace in one file, even during a crawl."""
     if not output_file(workspace, file):
         raise UsageError("A backup needs a file, not standard output.")
-    workspace.backup(file)
+    workspace.backup(file, indexes=not no_indexes)
     say(f"Wrote {file} ({size(file.stat().st_size)}).")
 
 

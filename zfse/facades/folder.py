@@ -7,6 +7,7 @@ from zfse.config import Config, Paths, load
 from zfse.config.paths import PathLike
 from zfse.spider.settings import Spider
 from zfse.store import Store, open_store
+from zfse.upkeep.upgrade import upgrade
 
 
 class Folder:
@@ -26,6 +27,8 @@ class Folder:
     @property
     def config(self) -> Config:
         """The checked configuration, read again whenever config.toml or a plugin has changed."""
+        if not self._loaded:
+            upgrade(self.paths)
         files = (self.paths.config, *sorted(self.paths.plugins.glob("*.py")))
         variables = [(name, os.environ[name]) for name in os.environ if name.startswith("ZFSE_")]
         sources = [(file, file.read_bytes()) for file in files if file.is_file()], variables, dict(self.overrides)
