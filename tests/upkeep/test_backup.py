@@ -1,13 +1,18 @@
+import os
 import random
 import sqlite3
+import subprocess
+import sys
 import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
 from tests.support.workspace import Sandbox, page
 from zfse import Workspace, ZfseError
+from zfse.store import open_store
 
 KITES = {"https://kites.test/": page("Kites", "Flying kites on the beach.")}
 
@@ -144,3 +149,108 @@ def test_a_hidden_file_in_the_workspace_does_not_spoil_its_backup(workspace, sav
     workspace.backup(saved)
     (target := Workspace(tmp_path / "target")).restore(saved)
     assert target.why("kites.test").outcome == "indexed"
+
+
+def overwrite_the_middle(store):
+    with store.open("r+b") as file:
+        file.seek(store.stat().st_size // 3)
+        file.write(b"\xff" * 40_000)
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        overwrite_the_middle,
+        lambda store: store.write_bytes(store.read_bytes()[:50_000]),
+        lambda store: store.write_bytes(b""),
+        lambda store: store.unlink(),
+        lambda store: (store.unlink(), open_store(store).close()),
+    ],
+    ids=["damaged", "cut short", "emptied", "deleted", "made anew"],
+)
+def test_a_good_backup_outlives_the_loss_of_the_store(workspace, saved, loss):
+    good = saved.read_bytes()
+    loss(workspace.paths.store)
+    with pytest.raises(ZfseError, match=r"is (damaged|missing or empty)"):
+        workspace.backup(saved)
+    assert saved.read_bytes() == good
+    workspace.restore(saved, overwrite=True)
+    assert workspace.found("kites") == ["kites.test"]
+
+
+def test_a_workspace_without_a_crawl_is_saved_again_and_again(workspace, tmp_path):
+    for _ in range(2):
+        workspace.backup(tmp_path / "early.zip")
+    (target := Workspace(tmp_path / "target")).restore(tmp_path / "early.zip")
+    assert (target.status().domains, target.config.general) == (0, workspace.config.general)
+
+
+def test_what_is_only_in_the_log_is_saved_too(workspace, tmp_path):
+    workspace.add_pages(KITES)
+    with open_store(workspace.paths.store) as reader:
+        reader.execute("BEGIN")
+        reader.value("SELECT count(*) FROM sites")  # Until it ends, nothing newer can leave the log.
+        workspace.add_pages({"https://boats.test/": page("Boats", "Sailing boats on the lake.")})
+        workspace.backup(tmp_path / "live.zip", indexes=False)
+    with zipfile.ZipFile(tmp_path / "live.zip") as archive:
+        assert archive.namelist()[-2:] == ["cache/crawl.db", "cache/crawl.db-wal"]
+        assert not any(name.startswith("cache/index") for name in archive.namelist())
+    (target := Workspace(tmp_path / "target")).restore(tmp_path / "live.zip")
+    assert [result.document.site for result in target.search("boats")] == ["boats.test"]
+
+
+def test_restore_beside_searches_never_shows_or_leaves_an_empty_store(workspace, saved):
+    served, done, seen = Workspace(workspace.root), threading.Event(), set()
+
+    def serve():
+        while not done.is_set():
+            seen.add(served.status().domains)
+            served.search("kites")
+        served.close()
+
+    with ThreadPoolExecutor(2) as threads:
+        servers = [threads.submit(serve) for _ in range(2)]
+        try:
+            for _ in range(8):
+                workspace.restore(saved, overwrite=True)
+                seen.add(workspace.status().domains)
+        finally:
+            done.set()
+    assert [server.exception() for server in servers] == [None, None]
+    assert seen == {1}
+    assert workspace.found("kites") == ["kites.test"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse such names.")
+def test_file_names_that_are_not_utf8_travel_whole(workspace, tmp_path):
+    name = os.fsdecode(b"caf\xe9")
+    (workspace.paths.zone_files / f"{name}.txt").write_text("kites.test\n")
+    workspace.run(until="zones")
+    workspace.backup(tmp_path / f"{name}.zip")
+    (target := Workspace(tmp_path / name)).restore(tmp_path / f"{name}.zip")
+    assert [file.name for file in target.paths.zone_files.iterdir()] == [f"{name}.txt"]
+    assert target.run(until="zones").status.domains == len(target.zones()) == 1
+
+
+def test_a_removed_zone_stays_removed_after_a_restore(workspace, tmp_path):
+    workspace.zone("kites.test")
+    workspace.run(until="zones")
+    assert len(list(workspace.zones.remove("test"))) == 1
+    workspace.backup(tmp_path / "saved.zip")
+    (target := Workspace(tmp_path / "target")).restore(tmp_path / "saved.zip")
+    assert target.run(until="zones").status.outcomes == {"lapsed": 1}
+
+
+@pytest.mark.parametrize("work", ["backup('../monday.zip')", "restore('../saved.zip', overwrite=True)"])
+def test_what_a_killed_command_left_is_gone_after_the_next(workspace, saved, tmp_path, work):
+    def hidden():
+        return {path for folder in (tmp_path, workspace.paths.cache) for path in folder.glob(".*")}
+
+    before = hidden()
+    script = f"import os, zfse; os.fsync = lambda _: os.kill(os.getpid(), 9); zfse.Workspace().{work}"
+    assert subprocess.run([sys.executable, "-c", script], cwd=workspace.root).returncode == -9
+    assert hidden() > before
+    workspace.run()
+    workspace.backup(tmp_path / "tuesday.zip")
+    assert hidden() == before
+    assert workspace.found("kites") == ["kites.test"]
