@@ -4,12 +4,19 @@ from enum import Enum
 
 from msgspec import Struct
 
-from zfse.model import Domain
+from zfse.model import Domain, Fetch
 
 
 class JobKind(Enum):
     HOME = "home"  # a site's home page, wherever it turns out to be
     PAGE = "page"
+    FEED = "feed"
+    SITEMAP = "sitemap"
+
+    @property
+    def is_page(self) -> bool:
+        """The others are neither judged nor stored: their `Fetch` is handed back as it came."""
+        return self in (JobKind.HOME, JobKind.PAGE)
 
 
 class Job(Struct, gc=False):
@@ -78,6 +85,8 @@ class Capture(Struct, gc=False):
 
 class Report(Struct, gc=False):
     job: Job
-    result: Capture | Failure | Unchanged
+    result: Capture | Failure | Unchanged | Fetch
     crawl_delay: float = 0.0  # seconds that the site's robots.txt asks for between pages
     address: str = ""  # the last one that the visit went to
+    address_rest: float = 0.0  # seconds for which that address has asked to be left alone, whatever the site
+    sitemaps: tuple[str, ...] = ()  # the URLs that the site's robots.txt names

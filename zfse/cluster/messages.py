@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from zfse.model import Fetch
 from zfse.reports import Capture, Failure, Job, Unchanged
 
 Key = tuple[str, str]
@@ -21,7 +22,7 @@ class Order(Struct):
 class Batch(Struct):
     """Each job and each visit of an order comes back once, in one of these lists."""
 
-    finished: list[tuple[Key, Capture | Failure | Unchanged, float]] = []  # with the site's Crawl-delay
+    finished: list[tuple[Key, Capture | Failure | Unchanged | Fetch, float]] = []  # with the site's Crawl-delay
     located: list[tuple[Key, str, bytes]] = []  # a pickled visit, and the address where it goes on
 
 

@@ -3,6 +3,7 @@
 import time
 
 from zfse.backoff import Backoff
+from zfse.model import Fetch
 from zfse.names import home_key, page_key
 from zfse.outcomes import JUNK, ONE_PAGE, TRANSIENT, Outcome, rules_of
 from zfse.reports import Capture, Failure, JobKind, Report, Unchanged
@@ -13,6 +14,8 @@ from zfse.store.connection import Store
 def record(store: Store, report: Report, recrawl_after: int) -> int | None:
     """Store one report, inside the caller's transaction. Gives the id of the page, if there is one."""
     site, result = report.job.domain.name, report.result
+    if isinstance(result, Fetch) or not report.job.kind.is_page:
+        return None
     if isinstance(result, Failure) and result.outcome == Outcome.BLOCKED:
         return None  # It was withdrawn, and stays due in case it is unblocked.
     key = home_key(site) if report.job.kind is JobKind.HOME else page_key(report.job.url)
