@@ -9,7 +9,7 @@ from zfse.cluster.dispatch import Dispatcher
 from zfse.cluster.messages import Batch, key
 from zfse.config import General
 from zfse.model import Domain
-from zfse.reports import Job, Unchanged
+from zfse.reports import Job, Report, Unchanged
 
 
 def play(seed, sites, *, accidents=0, poison=()):
@@ -43,7 +43,7 @@ def play(seed, sites, *, accidents=0, poison=()):
             for job, address in picked.items():
                 del held[worker][job]
                 if address and chance.random() < 0.8:
-                    batch.finished.append((job, Unchanged(), 0.0))
+                    batch.finished.append(Report(Job(Domain(job[0])), Unchanged()))
                 else:
                     target = "crowded" if chance.random() < 0.1 else str(chance.randrange(300))
                     batch.located.append((job, target, f"{job[0]} {target}".encode()))

@@ -79,7 +79,7 @@ HOME_PAGES = {
     "surplus-bytes": (OK + LENGTH + b"\r\n" + HTML + b"<!-- cached -->", "indexed"),
     "chunked": (sending(CHUNKED, [chunk(HTML[:99]), chunk(HTML[99:]), chunk(b"")]), "indexed"),
     "broken-chunks": (CHUNKED + chunk(HTML) + b"zz\r\n", "indexed"),
-    "endless": (sending(OK + b"\r\n" + HTML, repeat(b"<p>more</p>" + b" " * 5_000)), "indexed"),
+    "endless": (sending(OK + b"\r\n" + HTML, repeat(b"<p>more</p>" + b" " * 200_000)), "indexed"),
     "dripping": (sending(OK + b"\r\n" + HTML, repeat(b" "), 0.1), "indexed"),
     "dripping-nothing": (sending(OK + b"\r\n", repeat(b" "), 0.1), "timeout"),
     "cut-short": (OK + b"Content-Length: 99999\r\n\r\n" + HTML, "indexed"),
@@ -190,7 +190,7 @@ def test_every_stored_body_can_be_read_back(crawled):
     with crawled[1].store() as store:
         bodies = {site: fetch.body for site, _, fetch in pages.indexed_fetches(store)}
     assert [site for site, body in bodies.items() if not body.startswith(HTML)] == []
-    assert len(bodies["gzip-bomb.test"]) == len(bodies["endless.test"]) == 256 << 10
+    assert len(bodies["gzip-bomb.test"]) == len(bodies["endless.test"]) == 4 << 20
 
 
 def test_a_loop_is_left_at_once(crawled):

@@ -18,7 +18,7 @@ from zfse.crawl.net.response import Response
 from zfse.crawl.net.scheduler import Scheduler
 from zfse.crawl.net.urls import Url
 from zfse.crawl.net.visit import begin
-from zfse.reports import Job, JobKind
+from zfse.reports import Job, JobKind, Unchanged
 
 quick = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 
@@ -145,7 +145,8 @@ def test_a_visit_can_travel():
     visit = begin(Job(Domain("a.test"), JobKind.PAGE, "https://a.test/page"), "https")
     visit.rules[visit.url.origin] = robots.parse(b"User-agent: *\nDisallow: /page\nCrawl-delay: 3")
     copy = pickle.loads(pickle.dumps(visit))
-    assert (copy.target, copy.crawl_delay, copy.rules["https://a.test"].allows("/page")) == (visit.url, 3, False)
+    assert (copy.target, copy.report(Unchanged()).crawl_delay) == (visit.url, 3)
+    assert not copy.rules["https://a.test"].allows("/page")
 
 
 def test_the_scheduler_keeps_its_limits_and_each_address_its_order_with_little_in_memory(tmp_path):

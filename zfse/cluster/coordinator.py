@@ -3,7 +3,7 @@
 import pickle
 import socket
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from queue import Empty
 from typing import TYPE_CHECKING
@@ -42,6 +42,9 @@ class ClusterFetcher:
             self._blocked = sites
             for link in self._dispatcher.workers:
                 _send(link, Order(blocked=sites))
+
+    def rest(self, addresses: Mapping[str, float]) -> None:
+        self._dispatcher.rests.obey(addresses)
 
     def work(self, seconds: float) -> None:
         until = time.monotonic() + seconds

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from zfse.cluster.messages import Batch, Key, Order, key
 from zfse.config import General
+from zfse.crawl.net.rests import Rests
 from zfse.crawl.net.scheduler import Scheduler, look_ahead
 from zfse.outcomes import Outcome
 from zfse.reports import Failure, Job, Report
@@ -46,6 +47,7 @@ class _Lease(Struct, gc=False):
 class Dispatcher(Generic[W]):
     def __init__(self, general: General, folder: Path | None = None) -> None:
         self.open = 0  # jobs without a report
+        self.rests = Rests()  # An address that has asked one worker for a rest is leased to no other.
         self._capacity = look_ahead(general.concurrent_connections)
         self._weights = [1, *(self._capacity // company for company in _COMPANY)]
         self._unlocated: deque[_Ticket] = deque()
@@ -95,8 +97,11 @@ class Dispatcher(Generic[W]):
 
     def receive(self, worker: W, batch: Batch) -> None:
         queue = self._queues[worker]
-        for job, result, crawl_delay in batch.finished:
-            self._finish(Report(self._take_back(queue, job).job, result, crawl_delay))
+        for report in batch.finished:
+            report.job = self._take_back(queue, key(report.job)).job
+            if report.address_rest:
+                self.rests.obey({report.address: report.address_rest})
+            self._finish(report)
         for job, address, visit in batch.located:
             ticket = self._take_back(queue, job)
             ticket.address, ticket.visit = address, visit
@@ -108,6 +113,10 @@ class Dispatcher(Generic[W]):
             return
         while admitted := self._located.take():
             address, ticket = admitted
+            if rest := self.rests.at(address):
+                self._located.release(address)
+                self._finish(Report(ticket.job, rest.failure(), address=address, address_rest=rest.seconds_left))
+                continue
             lease = self._leases.get(address) or self._leases.setdefault(address, _Lease(self._idlest()))
             lease.visits += 1
             self._assign(lease.queue, ticket)

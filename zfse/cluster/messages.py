@@ -2,8 +2,7 @@
 
 from msgspec import Struct
 
-from zfse.model import Fetch
-from zfse.reports import Capture, Failure, Job, Unchanged
+from zfse.reports import Job, Report
 
 Key = tuple[str, str]
 
@@ -22,7 +21,7 @@ class Order(Struct):
 class Batch(Struct):
     """Each job and each visit of an order comes back once, in one of these lists."""
 
-    finished: list[tuple[Key, Capture | Failure | Unchanged | Fetch, float]] = []  # with the site's Crawl-delay
+    finished: list[Report] = []
     located: list[tuple[Key, str, bytes]] = []  # a pickled visit, and the address where it goes on
 
 

@@ -134,7 +134,7 @@ class _Session(logging.Handler):
                     fetcher.resume([pickle.loads(visit) for visit in order.visits])
             fetcher.work(_SLICE)
             batch = Batch(
-                [(key(report.job), report.result, report.crawl_delay) for report in fetcher.reports()],
+                fetcher.reports(),
                 [(key(visit.job), visit.address, pickle.dumps(visit)) for visit in located],
             )
             located.clear()

@@ -22,7 +22,7 @@ class General(Struct, frozen=True, kw_only=True):
     connections_per_address: Positive = 8
     connection_protocol: Literal["https", "http"] = "https"
     request_timeout_in_seconds: Seconds = 15
-    content_read_limit_in_bytes: Annotated[int, Meta(ge=1, le=64 << 20)] = 256 << 10
+    content_read_limit_in_bytes: Annotated[int, Meta(ge=0, le=64 << 20)] = 0  # 0: see the two limits below
     min_content_length_in_bytes: Count = 0
     max_content_length_in_bytes: Count = 0  # 0: no limit
     recrawl_after_days: Annotated[float, Meta(gt=0, le=36_500)] = 30
@@ -57,12 +57,12 @@ class General(Struct, frozen=True, kw_only=True):
     @property
     def read_limit(self) -> int:
         """The most bytes that are read of any page."""
-        return self.content_read_limit_in_bytes
+        return self.content_read_limit_in_bytes or 4 << 20
 
     @property
     def home_read_limit(self) -> int:
         """The bytes after which a zone's home page may stop, once it has given its text."""
-        return self.content_read_limit_in_bytes
+        return self.content_read_limit_in_bytes or 256 << 10
 
     def networks(self) -> list[IPv4Network | IPv6Network]:
         try:

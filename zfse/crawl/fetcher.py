@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol
 
@@ -11,11 +11,13 @@ import uvloop
 from zfse.config import Config
 from zfse.crawl.net.addresses import read_parked
 from zfse.crawl.net.crawler import Crawler
-from zfse.crawl.net.visit import Result, Visit
+from zfse.crawl.net.visit import Visit
 from zfse.filters.judge import Judge
 from zfse.model import Fetch
 from zfse.names import home_key, page_key
 from zfse.reports import Job, JobKind, Report
+
+_LARGE_FILE = 1 << 20
 
 
 class Fetcher(Protocol):
@@ -29,6 +31,9 @@ class Fetcher(Protocol):
 
     def block(self, sites: frozenset[str]) -> None:
         """Report jobs for these sites as `blocked`, without another request."""
+
+    def rest(self, addresses: Mapping[str, float]) -> None:
+        """Leave each address alone for so many seconds, and report its sites as postponed."""
 
     def work(self, seconds: float) -> None:
         """Let this much time pass, or less if every job has its report."""
@@ -48,7 +53,7 @@ class LocalFetcher:
     def __init__(self, config: Config, judge: Judge, tell: Callable[[str], None] | None = None) -> None:
         self._judge = judge
         folder = config.paths.cache if config.paths.cache.is_dir() else None
-        self.crawler = Crawler(config.general, read_parked(config.paths.rules), self._deliver, folder, tell)
+        self.crawler = Crawler(config.general, read_parked(config.paths.rules), self, folder, tell)
         self._reports: list[Report] = []
         self._outstanding, self._until = 0, 0.0
         self._loop = uvloop.new_event_loop()
@@ -79,7 +84,10 @@ class LocalFetcher:
             self.crawler.admit(visit)
 
     def block(self, sites: frozenset[str]) -> None:
-        self.crawler.blocked = sites
+        self.crawler.locator.blocked = sites
+
+    def rest(self, addresses: Mapping[str, float]) -> None:
+        self.crawler.rests.obey(addresses)
 
     def work(self, seconds: float) -> None:
         self._until = time.monotonic() + seconds
@@ -95,7 +103,8 @@ class LocalFetcher:
         # After Ctrl-C, tasks may have been stopped anywhere, and their complaints are of no use.
         self._loop.set_exception_handler(_ignore)
         for _ in range(50):
-            if not (tasks := asyncio.all_tasks(self._loop)):
+            tasks = asyncio.all_tasks(self._loop)
+            if not tasks:
                 break
             for task in tasks:
                 task.cancel()
@@ -116,16 +125,19 @@ class LocalFetcher:
         finally:
             alarm.cancel()
 
-    async def _deliver(self, job: Job, result: Result, crawl_delay: float) -> None:
-        if isinstance(result, Fetch):
-            while time.monotonic() > self._until:  # However slow the filters are, the store gets its turn.
-                self._loop.stop()
-                await asyncio.sleep(0)
-            key = home_key(job.domain.name)
-            home = job.kind is JobKind.HOME or key in (page_key(job.url), page_key(result.url))
-            self._reports.append(Report(job, self._judge.capture(job.domain, result, home=home), crawl_delay))
-        else:
-            self._reports.append(Report(job, result, crawl_delay))
+    async def ready(self) -> None:
+        while time.monotonic() > self._until:  # However slow the filters are, the store gets its turn.
+            self._loop.stop()
+            await asyncio.sleep(0)
+
+    def receive(self, report: Report) -> None:
+        job, result = report.job, report.result
+        if isinstance(result, Fetch) and job.kind.is_page:
+            home = job.kind is JobKind.HOME or home_key(job.domain.name) in (page_key(job.url), page_key(result.url))
+            report.result = self._judge.capture(job.domain, result, home=home)
+        elif isinstance(result, Fetch) and len(result.body) > _LARGE_FILE:
+            self._until = 0.0  # It is collected before the next one is unpacked.
+        self._reports.append(report)
         self._count_one_done()
 
     def _count_one_done(self) -> None:

@@ -1,12 +1,14 @@
 """One connection to a web server, plain or TLS, that carries one request at a time."""
 
 import asyncio
+import math
 import ssl
 from typing import cast
 
 import utls
 
 from zfse.crawl.net.response import Response
+from zfse.crawl.net.tls import GREETING_BYTES, explain
 from zfse.outcomes import Outcome, Rejected
 
 _RECORD = 1 << 14
@@ -23,7 +25,9 @@ class Connection(asyncio.Protocol):
         self._loop = asyncio.get_running_loop()
         self._tls: utls.SSLObject | None = None
         self._handshaking = False
+        self._greeting = b""
         self._response: Response | None = None
+        self._pause_at: float = math.inf
         self._problem = Outcome.CONNECTION_ERROR.value, "the server hung up"
         self._waiter: asyncio.Future[None] | None = None
 
@@ -40,10 +44,10 @@ class Connection(asyncio.Protocol):
                 raise Rejected(Outcome.TLS_ERROR, self._problem[1])
             await self._change()
 
-    async def ask(self, request: bytes, response: Response) -> None:
-        """Send a request, and wait for the head of its response."""
+    async def ask(self, request: bytes, response: Response, pause_at: int) -> None:
+        """Send a request, and wait for the head of its response. Reading pauses once the body exceeds `pause_at`."""
         if not self.closed:
-            self._response = response
+            self._response, self._pause_at = response, pause_at
             if self._tls:
                 for start in range(0, len(request), _RECORD):
                     self._tls.write(request[start : start + _RECORD])
@@ -59,8 +63,18 @@ class Connection(asyncio.Protocol):
         """Whether more of a response is to come."""
         return self._response is not None
 
+    @property
+    def paused(self) -> bool:
+        return self._response is not None and self._response.size > self._pause_at
+
+    def resume(self) -> None:
+        if self.paused:
+            self._pause_at = math.inf
+            self._transport.resume_reading()
+
     async def finish(self) -> None:
-        while self.busy:
+        """Wait for the end of the response, or for the pause."""
+        while self.busy and not self.paused:
             await self._change()
 
     def close(self) -> None:
@@ -79,6 +93,8 @@ class Connection(asyncio.Protocol):
         self.close()
 
     def data_received(self, data: bytes) -> None:
+        if self.received < GREETING_BYTES:
+            self._greeting += data[:GREETING_BYTES]
         self.received += len(data)
         try:
             if self._tls:
@@ -89,8 +105,12 @@ class Connection(asyncio.Protocol):
             self._problem = problem.outcome, problem.detail
             self.close()
         except ssl.SSLError as error:
-            self._problem = Outcome.TLS_ERROR, f"{error.args[-1]!s:.200}"
+            assert self._tls
+            self._problem = Outcome.TLS_ERROR, explain(error, self._tls, self._greeting)
             self.close()
+        if self.paused:
+            self._transport.pause_reading()
+            self._wake()
 
     def _decrypt(self, tls: utls.SSLObject, data: bytes) -> None:
         self._incoming.write(data)
@@ -111,7 +131,8 @@ class Connection(asyncio.Protocol):
                 self._transport.write(self._outgoing.read())
 
     def _deliver(self, data: bytes) -> None:
-        if not (response := self._response):
+        response = self._response
+        if not response:
             self.close()  # Bytes that nobody asked for would be taken for the next response.
             return
         had_head = response.status

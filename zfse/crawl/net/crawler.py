@@ -4,67 +4,76 @@ import asyncio
 import logging
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Coroutine, Sequence
+from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from zfse.config import General
+from zfse.crawl.net.address_client import AddressClient
 from zfse.crawl.net.addresses import AddressRules
-from zfse.crawl.net.client import AddressClient, Client, Unreachable
+from zfse.crawl.net.client import Client
 from zfse.crawl.net.clock import Clock
 from zfse.crawl.net.health import Health
 from zfse.crawl.net.limits import affordable_concurrency
+from zfse.crawl.net.locator import Locator
 from zfse.crawl.net.nameservers import Nameservers, system_servers
 from zfse.crawl.net.resolver import Resolver
+from zfse.crawl.net.rests import Contact, Miss, Rest, Rests
 from zfse.crawl.net.scheduler import Scheduler, look_ahead
 from zfse.crawl.net.usage import Usage
-from zfse.crawl.net.visit import Result, Visit, Visitor, begin
+from zfse.crawl.net.visit import NotFound, Result, Unreachable, Visit, begin
+from zfse.crawl.net.visitor import Visitor
 from zfse.model import Fetch
-from zfse.names import host_of, is_within, site_of, without_www
+from zfse.names import host_of
 from zfse.outcomes import Outcome, Rejected
-from zfse.reports import Failure, Job, JobKind
+from zfse.reports import Failure, Job, JobKind, Report
 
 log = logging.getLogger(__name__)
 
-Deliver = Callable[[Job, Result, float], Awaitable[None]]  # the float is the site's Crawl-delay
-
 # Few starts in each turn of the loop keep the turns short, so that a busy CPU slows the intake and not every visit.
 _STARTS_PER_TURN = 8
-_MOST_ADDRESSES = 2
 _STALE_ADDRESS = 900
 _MOST_ATTEMPTS = 5
-_MAYBE_OURS = {Outcome.TIMEOUT, Outcome.CONNECTION_ERROR, Outcome.TLS_ERROR, Outcome.REFUSED, Outcome.IPV6_ONLY}
-_DEAD = {Outcome.NXDOMAIN, Outcome.NO_ADDRESS}
+_LONGEST_DOUBTED = 256 << 10  # bytes of a broken body; longer ones are not kept waiting in memory
+_NO_ANSWER = {Outcome.TIMEOUT, Outcome.CONNECTION_ERROR, Outcome.TLS_ERROR, Outcome.REFUSED}
+_MAYBE_OURS = {*_NO_ANSWER, Outcome.IPV6_ONLY, Outcome.ROBOTS_UNAVAILABLE}
+
+
+class Receiver(Protocol):
+    async def ready(self) -> None:
+        """Returns when it has time for a page, so a slow receiver slows the crawl."""
+
+    def receive(self, report: Report) -> None:
+        """Each job's report comes once. A page is in it as a `Fetch`."""
 
 
 class Crawler:
-    """Keep `run()` going, and `submit` jobs while there is `room`.
-
-    Each job is delivered once. A page's slot is held until it has been, so a slow receiver slows the crawl.
-    """
+    """Keep `run()` going, and `submit` jobs while there is `room`."""
 
     def __init__(
         self,
         general: General,
         parked: Sequence[str],
-        deliver: Deliver,
+        receiver: Receiver,
         folder: Path | None = None,
         tell: Callable[[str], None] | None = None,
     ) -> None:
-        self.blocked: frozenset[str] = frozenset()  # sites that must get no more requests
         self.route: Callable[[Visit], None] = self.admit  # gets each visit that has found its next address
-        self._scheme, self._deliver, self._tell = general.connection_protocol, deliver, tell
+        self._scheme, self._receiver = general.connection_protocol, receiver
         self._concurrency = affordable_concurrency(general.concurrent_connections)
         self.usage = Usage(self._concurrency)
         self._clock, rules = Clock(), AddressRules(general.networks(), parked)
         nameservers = Nameservers(general.resolvers() or system_servers(), self._clock)
         self.health = Health(nameservers, self._clock)
         self.client = Client(general, self._clock, self._concurrency, self.health.connected)
-        self._resolver, self._visitor = Resolver(nameservers, self.health, rules), Visitor(general, rules, tell)
+        self.locator = Locator(Resolver(nameservers, self.health, rules), tell)
+        self.rests = Rests()
+        self._visitor = Visitor(general, rules, receiver.ready, tell)
         self._scheduler = Scheduler[Visit](self._concurrency, general.connections_per_address, folder)
         self._unlocated: deque[Visit] = deque()
         self._locating = self._doubting = 0
+        self._side_lookups = asyncio.Semaphore(self._concurrency // 4 + 1)
         self._stirred = asyncio.Event()
         self._tasks = asyncio.TaskGroup()
         self._new: list[Job] = []
@@ -90,15 +99,16 @@ class Crawler:
         self._stirred.set()
 
     async def run(self) -> None:
-        """Work until cancelled. Raises if there is no network to begin with."""
+        """Work until cancelled. Raises if there is no network to begin with, or none for long."""
         try:
             with closing(self._scheduler), closing(self.client.idle):
                 async with self._tasks:
                     self._spawn(self._clock.run())
+                    self._spawn(self.health.watch())
                     while True:
                         await self._stirred.wait()
-                        while hosts := self._first_hosts:
-                            self._first_hosts = []
+                        while self._first_hosts:
+                            hosts, self._first_hosts = self._first_hosts, []
                             await self.health.start(hosts)
                         await self.health.up.wait()
                         self._stirred.clear()
@@ -115,131 +125,151 @@ class Crawler:
             try:
                 self._unlocated.append(begin(job, self._scheme))
             except Rejected as rejection:
-                self._spawn(self._refuse(job, rejection))
+                self._receiver.receive(Report(job, Failure(rejection.outcome, rejection.detail)))
         self._new = []
         for _ in range(_STARTS_PER_TURN):
-            if locate := bool(self._unlocated) and self._locating < self._concurrency:
+            locate = bool(self._unlocated) and self._locating < self._concurrency
+            if locate:
                 self._locating += 1
                 self._spawn(self._enqueue(self._unlocated.popleft()))
-            if admitted := self._scheduler.take():
+            # A resting address gives up its whole queue at once, which must not all wait in memory.
+            admitted = self._scheduler.take() if self._doubting < look_ahead(self._concurrency) else None
+            if admitted:
                 self._spawn(self._stay(*admitted))
             elif not locate:
                 return
         self._stirred.set()
 
-    async def _refuse(self, job: Job, rejection: Rejected) -> None:
-        await self._deliver(job, Failure(rejection.outcome, rejection.detail), 0.0)
-
     async def _enqueue(self, visit: Visit) -> None:
         began = time.monotonic()
         try:
-            await self._locate(visit)
+            await self.locator.locate(visit)
             self.route(visit)
         except Rejected as rejection:
-            await self._deliver(visit.job, _failure(visit, rejection), visit.crawl_delay)
+            self._deliver(visit, visit.failure(rejection))
         finally:
             self._locating -= 1
             self.usage.resolving += time.monotonic() - began
             self._stirred.set()
 
-    async def _locate(self, visit: Visit) -> None:
-        """Find the address for the visit's next request, staying where it is if that will do."""
-        self._heed_blocks(visit)
-        host, even_parked = visit.target.host, visit.job.domain.unblocked
-        try:
-            addresses = await self._resolver.addresses(host, even_parked=even_parked)
-        except Rejected as rejection:
-            if not visit.guessed or rejection.outcome not in _DEAD or host.startswith("www."):
-                raise
-            try:
-                addresses = await self._resolver.addresses(f"www.{host}", even_parked=even_parked)
-            except Rejected as second:
-                raise (rejection if second.outcome in _DEAD else second) from None
-            visit.url = visit.url._replace(host=f"www.{host}")
-        if self._tell:
-            self._tell(f"DNS: {visit.target.host} is at {', '.join(addresses)}")
-        visit.address = visit.address if visit.address in addresses else addresses[0]
-        visit.spare_addresses = [other for other in addresses if other != visit.address][: _MOST_ADDRESSES - 1]
-        visit.located_at = time.time()
-
-    def _heed_blocks(self, visit: Visit) -> None:
-        if self.blocked:
-            host, own = visit.target.host, visit.job.domain.name
-            if (
-                site := own if own in self.blocked or is_within(host, without_www(own)) else site_of(host)
-            ) in self.blocked:
-                raise Rejected(Outcome.BLOCKED, f"{site} is blocked")
-
     async def _stay(self, address: str, visit: Visit) -> None:
         """Take a visit as far as it goes at one address."""
-        began, doubtful = time.monotonic(), False
-        result: Result | None
+        began, schemes = time.monotonic(), visit.schemes
         try:
-            try:
-                with closing(AddressClient(self.client, address)) as line:
-                    result = await self._steps(visit, line)
-                    if visit.job.kind is not JobKind.HOME:  # An inner page is seldom the last.
-                        line.keep_alive()
-                doubtful = isinstance(result, Fetch) and visit.cut_short
-            except Rejected as rejection:
-                doubtful = rejection.outcome in _MAYBE_OURS or rejection.outcome == Outcome.ROBOTS_UNAVAILABLE
-                moves_on = isinstance(rejection, Unreachable) and await self._other_address(visit, rejection)
-                result = None if moves_on else _failure(visit, rejection)
-            except Exception as error:  # One strange server must not end a crawl of millions.
-                log.debug("Fetching %s failed", visit.target, exc_info=True)
-                result = Failure(Outcome.BAD_RESPONSE, f"{visit.target}: {error!a:.200}")
+            rest = self._rest(address)
+            if rest and schemes <= rest.schemes:
+                self._skip(visit, rest)
+                return
+            with closing(AddressClient(self.client, address)) as client:
+                try:
+                    result = await self._steps(visit, client)
+                except Rejected as rejection:
+                    await self._failed(
+                        visit, address, rejection, Miss(rejection.outcome, client.contact, schemes, began)
+                    )
+                    return
+                except Exception as error:  # One strange server must not end a crawl of millions.
+                    log.debug("Fetching %s failed", visit.target, exc_info=True)
+                    result = Failure(Outcome.BAD_RESPONSE, f"{visit.target}: {error!a:.200}")
+                if visit.job.kind is not JobKind.HOME:  # An inner page is seldom the last.
+                    client.keep_alive()
+            if client.contact is Contact.ANSWERED:
+                self.rests.answered(address, visit.job.domain.name, result if isinstance(result, Failure) else None)
             if result is None:
                 self.route(visit)
-            elif doubtful:
+            elif isinstance(result, Fetch) and visit.cut_short and len(result.body) <= _LONGEST_DOUBTED:
                 self._spawn(self._doubt(visit, result, began))
             else:
-                await self._deliver(visit.job, result, visit.crawl_delay)
+                self._deliver(visit, result)
         finally:
             self._scheduler.release(address)
             self.usage.stayed(address, time.monotonic() - began)
             self._stirred.set()
 
-    async def _steps(self, visit: Visit, line: AddressClient) -> Result | None:
+    async def _steps(self, visit: Visit, client: AddressClient) -> Result | None:
         if time.time() - visit.located_at > _STALE_ADDRESS:
-            await self._locate(visit)
-        while visit.address == line.address:
-            self._heed_blocks(visit)
+            await self.locator.locate(visit)
+        while visit.address == client.address:
+            self.locator.check_blocks(visit)
             host = visit.target.host
-            if (result := await self._visitor.step(visit, line)) is not None:
+            result = await self._visitor.step(visit, client)
+            if result is not None:
                 return result
             if visit.target.host != host:
-                await self._locate(visit)
+                await self.locator.locate(visit)
         return None
 
-    async def _other_address(self, visit: Visit, failure: Unreachable) -> bool:
-        if self._tell:
-            self._tell(f"No connection: {failure.detail}")
-        # This is how a machine with only IPv6 finds out that it must use it.
-        if not visit.spare_addresses and failure.outcome == Outcome.CONNECTION_ERROR and ":" not in visit.address:
-            with suppress(Rejected):
-                found = await self._resolver.addresses(visit.target.host, even_parked=True, ipv6=True)
-                visit.spare_addresses = [address for address in found[:1] if ":" in address]
-        if moves_on := bool(visit.spare_addresses):
-            visit.address = visit.spare_addresses.pop()
-        return moves_on
+    def _rest(self, address: str) -> Rest | None:
+        rest = self.rests.at(address)
+        if rest and not rest.asked_for and self.health.troubled_since(rest.since):  # The silence was ours.
+            self.rests.end(address)
+            return None
+        return rest
 
-    async def _doubt(self, visit: Visit, result: Result, began: float) -> None:
-        """Deliver a failure if the network worked all the while, and otherwise start the job again."""
-        self._doubting += 1
-        if await self.health.was_well(began) or visit.attempts == _MOST_ATTEMPTS:
-            await self._deliver(visit.job, result, visit.crawl_delay)
+    def _skip(self, visit: Visit, rest: Rest) -> None:
+        if rest.asked_for:
+            self._deliver(visit, rest.failure())
+        elif visit.spare_addresses:
+            visit.address = visit.spare_addresses.pop()
+            self.route(visit)
         else:
+            failure = visit.failure(Rejected(rest.outcome, rest.reason)) if rest.dead else rest.failure()
+            www = visit.at_www(failure, self._scheme) if rest.dead else None
+            self._spawn(self._doubt(visit, failure, rest.since, www, elsewhere=True))
+
+    async def _failed(self, visit: Visit, address: str, rejection: Rejected, miss: Miss) -> None:
+        site, failure = visit.job.domain.name, visit.failure(rejection)
+        unanswered = rejection.outcome in _NO_ANSWER and not failure.postponed
+        if miss.contact is Contact.ANSWERED:
+            self.rests.answered(address, site, failure)
+        elif unanswered and not visit.target.port:
+            self.rests.unanswered(address, site, miss)
+        if isinstance(rejection, Unreachable) and await self.locator.move_on(visit, rejection):
+            self.route(visit)
+            return
+        www = visit.at_www(failure, self._scheme) if unanswered or isinstance(rejection, NotFound) else None
+        if rejection.outcome in _MAYBE_OURS:
+            elsewhere = miss.contact is Contact.NONE or rejection.outcome == Outcome.TIMEOUT
+            self._spawn(self._doubt(visit, failure, miss.began, www, elsewhere=elsewhere))
+        elif www:
+            self._unlocated.appendleft(www)
+        else:
+            self._deliver(visit, failure)
+
+    async def _doubt(
+        self, visit: Visit, result: Result, began: float, www: Visit | None = None, *, elsewhere: bool = False
+    ) -> None:
+        """Believe a failure if the network worked all the while, and otherwise start the job again.
+
+        Then `www` gets its try; with `elsewhere`, only if it is at another address.
+        """
+        self._doubting += 1
+        was_well, www = await asyncio.gather(self.health.network_was_well(began), self._located(www))
+        self._doubting -= 1
+        self._stirred.set()
+        if not was_well and visit.attempts < _MOST_ATTEMPTS:
             fresh = begin(visit.job, self._scheme)
             fresh.attempts = visit.attempts + 1
             self._unlocated.appendleft(fresh)
-            self._stirred.set()
-        self._doubting -= 1
+        elif www and not (elsewhere and visit.address in (www.address, *www.spare_addresses)):
+            self.route(www)
+        else:
+            if isinstance(result, Failure):
+                result.postponed |= not was_well
+            self._deliver(visit, result)
 
+    async def _located(self, visit: Visit | None) -> Visit | None:
+        if visit:
+            try:
+                async with self._side_lookups:
+                    await self.locator.locate(visit)
+            except Rejected:
+                return None
+        return visit
 
-def _failure(visit: Visit, rejection: Rejected) -> Failure:
-    """Trouble on the way to a robots.txt means "not now", whichever host it was at."""
-    elsewhere = visit.target.host != visit.url.host
-    final = rejection.outcome in (Outcome.PRIVATE_ADDRESS, Outcome.PARKED_ADDRESS)
-    if visit.robots_urls and (rejection.outcome == Outcome.BAD_RESPONSE or (elsewhere and not final)):
-        return Failure(Outcome.ROBOTS_UNAVAILABLE, rejection.detail)
-    return Failure(rejection.outcome, rejection.detail)
+    def _deliver(self, visit: Visit, result: Result) -> None:
+        report = visit.report(result)
+        rest = self.rests.at(visit.address)
+        if rest and rest.asked_for:
+            report.address_rest = rest.seconds_left
+        self._receiver.receive(report)

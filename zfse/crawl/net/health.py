@@ -2,31 +2,35 @@
 
 import asyncio
 import logging
-import secrets
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
+from dns.message import Message
 from dns.rcode import Rcode
 from dns.rdatatype import RdataType
 
 from zfse.crawl.net.addresses import literal
 from zfse.crawl.net.clock import Clock
-from zfse.crawl.net.nameservers import Nameservers
+from zfse.crawl.net.nameservers import Nameservers, is_plain
+from zfse.crawl.net.wildcards import made_up_name
 from zfse.errors import ZfseError
 
 log = logging.getLogger(__name__)
 
-_PROBE_WAIT = 1.0
+RESOLVER_PATIENCE = 300.0  # seconds; then the run ends
+NETWORK_PATIENCE = 35.0  # seconds, while DNS works; then it is more likely that those servers have shut us out
+_CACHED_WAIT, _UNCACHED_WAIT = 1.0, 2.5
 _LOSSES_TO_PAUSE = 4
 _WITNESSES = 8
 _FEWEST_WITNESSES = 3  # One or two servers may well go down by themselves.
 
 
 class _Check:
-    """Runs a probe for all who ask, again and again until it passes."""
+    """Runs a probe for all who ask. The probe returns when all is well."""
 
-    def __init__(self, probe: Callable[[float], Awaitable[None]], gather: float) -> None:
+    def __init__(self, probe: Callable[["_Check"], Awaitable[None]], gather: float) -> None:
+        self.troubled_at = 0.0
         self._probe, self._gather = probe, gather
         self._next: asyncio.Task[None] | None = None
         self._alone = asyncio.Lock()
@@ -40,7 +44,7 @@ class _Check:
         async with self._alone:
             await asyncio.sleep(self._gather)
             self._next = None
-            await self._probe(time.monotonic())
+            await self._probe(self)
 
 
 class Health:
@@ -48,39 +52,55 @@ class Health:
         self._nameservers, self._clock = nameservers, clock
         self.up = asyncio.Event()  # cleared while the crawl is paused
         self.up.set()
-        self._canary: tuple[str, RdataType] | None = None
-        self._resolver, self._network = _Check(self._await_resolver, 0.08), _Check(self._await_network, 0)
-        self._troubled_at = self._connected_at = 0.0
+        self.tld = ""  # under which the resolver has shown that it can look up a new name
+        self._known_question: tuple[str, RdataType] | None = None
+        self._known_names = _Check(lambda check: self._await_resolver(check, self._answers_known_name), 0.08)
+        self._new_names = _Check(lambda check: self._await_resolver(check, self._answers_new_name), 0)
+        self._network = _Check(self._await_network, 0)
+        self._connected_at = 0.0
         self._witnesses: dict[str, int] = {}  # the ports of the addresses that answered last
-        self._causes: set[str] = set()
+        self._pausing: set[_Check] = set()
+        self._hopeless = asyncio.Event()
 
     @property
     def started(self) -> bool:
-        return self._canary is not None
+        return self._known_question is not None
 
     async def start(self, hosts: Sequence[str]) -> None:
         """Find a question that the resolver answers when all is well. Raises if there is none."""
-        if self.started or not (names := [host for host in hosts[:100] if host and not literal(host)]):
+        names = [host for host in hosts[:100] if host and not literal(host)]
+        if self.started or not names:
             return
         tld = names[0].rpartition(".")[2]
+        waits = [1.0] * max(3, len(self._nameservers.servers))
         # A resolver that is cut off still knows the root, but cannot say that a new name does not exist.
         root, unknown = await asyncio.gather(
-            self._answers("", RdataType.NS, (1, 1, 1)),
-            self._nameservers.ask(f"zfse-{secrets.token_hex(6)}.{tld}", RdataType.A, (1, 1, 1)),
+            self._nameservers.probe("", RdataType.NS, waits),
+            self._nameservers.probe(made_up_name(tld), RdataType.A, waits),
         )
-        connected = unknown is not None and unknown.rcode() != Rcode.SERVFAIL
-        if root and connected:
-            self._canary = "", RdataType.NS
+        self.tld = tld if is_plain(unknown) else ""
+        if self.tld and _is_positive(root):
+            self._known_question = "", RdataType.NS
             return
         # Some resolvers know only their own network's names.
-        questions = [(tld, RdataType.SOA)] * connected + [(name, RdataType.A) for name in names[:10]]
-        if any(passed := await asyncio.gather(*(self._answers(*question, [1.5]) for question in questions))):
-            self._canary = questions[passed.index(True)]
-            return
-        servers = ", ".join(address for address, _ in self._nameservers.servers) or "none is set up"
+        questions = [(tld, RdataType.SOA)] if self.tld else []
+        questions += [(name, RdataType.A) for name in names[:10]]
+        answers = await asyncio.gather(*(self._nameservers.probe(*question, [1.5]) for question in questions))
+        for question, answer in zip(questions, answers, strict=True):
+            if _is_positive(answer):
+                self._known_question = question
+                return
         raise ZfseError(
-            f"There is no network, or the DNS resolver ({servers}) denies everything, so nothing was crawled. "
-            "Check the connection or set dns_servers. `zfse demo` works offline."
+            f"There is no network, or the DNS resolver ({self._nameservers}) denies everything, so nothing was "
+            "crawled. Check the connection or set dns_servers. `zfse demo` works offline."
+        )
+
+    async def watch(self) -> None:
+        """Raises when waiting has become pointless."""
+        await self._hopeless.wait()
+        raise ZfseError(
+            f"The network or the DNS resolver ({self._nameservers}) has been gone for {RESOLVER_PATIENCE:g} s, so the "
+            "crawl has stopped. Nothing is lost: the next run goes on from here."
         )
 
     def connected(self, address: str, port: int) -> None:
@@ -90,44 +110,88 @@ class Health:
         if len(self._witnesses) > _WITNESSES:
             del self._witnesses[next(iter(self._witnesses))]
 
-    def suspect_resolver(self) -> None:
-        self._resolver.start()
+    async def control(self) -> None:
+        """Ask about a new name right behind a question in doubt. A resolver that drops the one drops the other."""
+        if not await self._answers_new_name():
+            self._note_loss(self._new_names)
 
-    async def was_well(self, since: float, *, network: bool = True) -> bool:
-        """Whether a failure of something that began then can be believed. Waits out any trouble first."""
-        checks = (self._resolver, self._network) if network else (self._resolver,)
+    async def denial_holds(self) -> bool:
+        """Whether the resolver, which has just denied a name, still knows others. Waits out any trouble first."""
+        return await self._passed(time.monotonic(), self._known_names)
+
+    async def resolver_was_well(self, since: float) -> bool:
+        """Whether every control has been answered since then. Waits out any trouble first."""
+        if self._new_names.troubled_at < since:
+            return await self._passed(since, self._network)
+        return await self._passed(since, self._new_names)
+
+    async def network_was_well(self, since: float) -> bool:
+        """Whether the failure of a visit that began then can be believed. Waits out any trouble first."""
+        return await self._passed(since, self._known_names, self._network)
+
+    def troubled_since(self, since: float) -> bool:
+        return max(self._known_names.troubled_at, self._network.troubled_at) >= since
+
+    async def _passed(self, since: float, *checks: _Check) -> bool:
         await asyncio.wait([check.start() for check in checks])
-        return self._troubled_at < since
+        return all(check.troubled_at < since for check in checks)
 
-    async def _answers(self, name: str, kind: RdataType, waits: Sequence[float]) -> bool:
-        answer = await self._nameservers.ask(name, kind, waits)
-        return bool(answer and answer.rcode() == Rcode.NOERROR and answer.answer)
+    async def _answers_known_name(self) -> bool:
+        question = self._known_question
+        return not question or _is_positive(await self._nameservers.probe(*question, [_CACHED_WAIT]))
 
-    async def _await_resolver(self, _: float) -> None:
-        cause, losses = "The DNS resolver has stopped answering", 0
-        while self._canary and not await self._answers(*self._canary, [_PROBE_WAIT]):
-            self._troubled_at, losses = time.monotonic(), losses + 1
-            self._nameservers.pace.slow_down()
-            self._nameservers.rotate()
-            log.debug("A probe of the resolver failed; now %.0f questions a second", self._nameservers.pace.rate)
+    async def _answers_new_name(self) -> bool:
+        """Cached answers are served whatever the load, so only this tells whether the resolver keeps up."""
+        if not self.tld:
+            return await self._answers_known_name()
+        return is_plain(await self._nameservers.probe(made_up_name(self.tld), RdataType.A, [_UNCACHED_WAIT]))
+
+    def _note_loss(self, check: _Check) -> None:
+        check.troubled_at = time.monotonic()
+        self._nameservers.pace.slow_down()
+        log.debug("A probe of the resolver failed; now %.0f questions a second", self._nameservers.pace.rate)
+
+    async def _await_resolver(self, check: _Check, answers: Callable[[], Awaitable[bool]]) -> None:
+        deadline, losses = self._clock.now + RESOLVER_PATIENCE, 0
+        while True:
+            asked = self._nameservers.first
+            if await answers():
+                break
+            self._note_loss(check)
+            self._nameservers.demote(asked)
+            losses += 1
             if losses == _LOSSES_TO_PAUSE:
-                self._pause(cause)
+                self._pause(check)
+            if self._clock.now > deadline:
+                self._hopeless.set()
             await asyncio.sleep(0.4)
-        self._resume(cause)
+        self._resume(check)
 
-    async def _await_network(self, since: float) -> None:
-        cause = "The network is gone"
+    async def _await_network(self, check: _Check) -> None:
+        """The crawl goes on meanwhile, since any new connection settles the matter."""
         if len(self._witnesses) < _FEWEST_WITNESSES:
             return
-        await asyncio.sleep(0.3)  # In a busy crawl, some other connection soon proves that all is well.
-        while self._connected_at < since and not await self._witness_answers():
-            self._pause(cause)
-            await asyncio.sleep(1)
-        self._resume(cause)
+        since, pause = time.monotonic(), 0.3  # In a busy crawl, some other connection soon proves that all is well.
+        if await self._network_answers(since, pause):
+            return
+        log.warning("Servers that answered a moment ago are out of reach. The crawl waits, and goes on by itself.")
+        deadline = self._clock.now + NETWORK_PATIENCE
+        while self._clock.now < deadline:
+            pause = min(2 * pause, 8, deadline - self._clock.now)
+            if await self._network_answers(since, pause):
+                check.troubled_at = time.monotonic()
+                return
+        if await self._passed(since, self._new_names):
+            self._witnesses.clear()
+        else:  # DNS was gone too, and is back.
+            check.troubled_at = time.monotonic()
 
-    async def _witness_answers(self) -> bool:
-        """Each is asked in turn, so that none is bothered much."""
+    async def _network_answers(self, since: float, pause: float) -> bool:
+        """After the pause, a few witnesses are asked in turn, so that none is bothered much."""
+        await asyncio.sleep(pause)
         for _ in range(_FEWEST_WITNESSES):
+            if self._connected_at >= since:
+                return True
             address = next(iter(self._witnesses))
             port = self._witnesses[address] = self._witnesses.pop(address)
             with suppress(OSError):
@@ -137,17 +201,21 @@ class Health:
                 return True
         return False
 
-    def _pause(self, cause: str) -> None:
-        if not self._causes:
-            log.warning("%s. The crawl waits, and goes on by itself.", cause)
-        self._causes.add(cause)
+    def _pause(self, check: _Check) -> None:
+        if not self._pausing:
+            log.warning("The DNS resolver has stopped answering. The crawl waits, and goes on by itself.")
+        self._pausing.add(check)
         self.up.clear()
 
-    def _resume(self, cause: str) -> None:
-        if cause in self._causes:
-            self._causes.remove(cause)
-            self._troubled_at = time.monotonic()
-            if not self._causes:
-                log.info("The network is back.")
+    def _resume(self, check: _Check) -> None:
+        if check in self._pausing:
+            self._pausing.remove(check)
+            check.troubled_at = time.monotonic()
+            if not self._pausing:
+                log.info("The DNS resolver is back.")
                 self._nameservers.pace.restart()
                 self.up.set()
+
+
+def _is_positive(answer: Message | None) -> bool:
+    return bool(answer and answer.rcode() == Rcode.NOERROR and answer.answer)

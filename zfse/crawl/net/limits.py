@@ -4,11 +4,11 @@ import logging
 import resource
 from contextlib import suppress
 
-from zfse.crawl.net.client import CONNECTIONS_PER_VISIT
+from zfse.crawl.net.address_client import CONNECTIONS_PER_VISIT
 
 log = logging.getLogger(__name__)
 
-_FILES_PER_SLOT = CONNECTIONS_PER_VISIT + 4  # and an idle one, and a DNS question, which may be sent three times
+_FILES_PER_SLOT = CONNECTIONS_PER_VISIT + 5  # and an idle one, and a DNS question sent three times, with its control
 _OTHER_FILES = 64
 
 

@@ -1,5 +1,6 @@
 """From a host's name to the addresses that may be connected to."""
 
+import asyncio
 import time
 from collections import OrderedDict
 
@@ -10,13 +11,15 @@ from dns.rdatatype import RdataType
 
 from zfse.crawl.net.addresses import AddressRules, literal
 from zfse.crawl.net.health import Health
-from zfse.crawl.net.nameservers import Nameservers
+from zfse.crawl.net.nameservers import Nameservers, is_plain
+from zfse.crawl.net.visit import Postponed
+from zfse.crawl.net.wildcards import Wildcards
 from zfse.outcomes import Outcome, Rejected
 
 _WAITS = (1.0, 1.5, 2.5)
 _LIFETIME = 300  # Short, since it only has to serve redirects and the spider's next pages.
 _CACHE_SIZE = 10_000
-_MOST_DOUBTS = 3
+_MOST_ROUNDS = 12
 
 Records = tuple[list[str], str]  # the addresses, and the name that an alias led to
 
@@ -25,6 +28,7 @@ class Resolver:
     def __init__(self, nameservers: Nameservers, health: Health, rules: AddressRules) -> None:
         self._nameservers, self._health, self._rules = nameservers, health, rules
         self._cache: OrderedDict[str, tuple[Records, float]] = OrderedDict()
+        self._wildcards = Wildcards(self._addresses_if_any)
 
     async def addresses(self, host: str, *, even_parked: bool = False, ipv6: bool = False) -> list[str]:
         """The usable IPv4 addresses, or else the IPv6 ones. Raises if there are none."""
@@ -39,9 +43,10 @@ class Resolver:
         return self._rules.usable(host, *records, even_parked=even_parked)
 
     async def _cached(self, host: str) -> Records:
-        if (entry := self._cache.get(host)) and entry[1] > time.monotonic():
+        entry = self._cache.get(host)
+        if entry and entry[1] > time.monotonic():
             return entry[0]
-        records = await self._look_up(host, RdataType.A)
+        records = await self._genuine(host)
         if not records[0]:
             records = await self._look_up(host, RdataType.AAAA)
         self._cache[host] = records, time.monotonic() + _LIFETIME
@@ -49,42 +54,74 @@ class Resolver:
             self._cache.popitem(last=False)
         return records
 
+    async def _genuine(self, host: str) -> Records:
+        """The A records, unless they are those that any made-up name gets."""
+        if not self._health.tld:  # This resolver answers for no made-up name.
+            return await self._look_up(host, RdataType.A)
+        wildcard = self._wildcards.addresses(host.rpartition(".")[2], self._nameservers.first)
+        addresses, alias = await self._look_up(host, RdataType.A)
+        if addresses and not (await asyncio.shield(wildcard)).isdisjoint(addresses):
+            # A registry's own site may be at that address too, but it has nameservers.
+            nameservers, real_name = await self._look_up(host, RdataType.NS)
+            if not nameservers or real_name:
+                raise Rejected(Outcome.NXDOMAIN, f"{host} is at {addresses[0]}, the resolver's answer for any name")
+        return addresses, alias
+
+    async def _addresses_if_any(self, host: str) -> list[str]:
+        try:
+            addresses, _ = await self._look_up(host, RdataType.A)
+        except Rejected:
+            return []
+        return addresses
+
     async def _look_up(self, host: str, kind: RdataType) -> Records:
-        """Anything but an address is believed only once the resolver has shown that it works."""
-        doubts = errors = 0
-        while True:
+        """Anything but a record is believed only once the resolver has shown that it works."""
+        for repeat in range(_MOST_ROUNDS):
             await self._health.up.wait()
             began = time.monotonic()
-            try:
-                answer = await self._nameservers.ask(host, kind, _WAITS, self._health.suspect_resolver)
-            except dns.exception.DNSException:
-                raise Rejected(Outcome.NXDOMAIN, f"{host:.100} cannot be a name in the DNS") from None
-            if answer and (records := _records(answer, kind))[0]:
+            answer, controlled = await self._ask(host, kind, in_doubt=bool(repeat))
+            if not is_plain(answer):
+                if controlled and await self._health.resolver_was_well(began):
+                    raise _failure(host, answer)
+                continue
+            assert answer
+            records = _records(answer, kind)
+            if records[0]:
                 return records
-            code = answer.rcode() if answer else None
-            plain = code in (Rcode.NOERROR, Rcode.NXDOMAIN)
-            # Lost questions cast no doubt on a plain answer that came before the loss was noticed.
-            if not await self._health.was_well(time.monotonic() if plain else began, network=not plain):
-                # A resolver that drops questions at any rate must not keep one name in the air for ever.
-                doubts += self._nameservers.pace.slowest
-                if doubts <= _MOST_DOUBTS:
-                    continue
-                code = None
-            if code == Rcode.NOERROR:
+            if await self._health.denial_holds():
+                if answer.rcode() == Rcode.NXDOMAIN:
+                    raise Rejected(Outcome.NXDOMAIN, f"{host} does not exist")
                 return [], ""
-            if code == Rcode.NXDOMAIN:
-                raise Rejected(Outcome.NXDOMAIN, f"{host} does not exist")
-            if code is None:
-                raise Rejected(Outcome.DNS_TIMEOUT, f"no answer about {host} in {sum(_WAITS):g} s")
-            if (errors := errors + 1) == 2:
-                raise Rejected(Outcome.DNS_ERROR, f"the resolver answered {Rcode.to_text(code)} for {host}")
+        raise Postponed(Outcome.DNS_TIMEOUT, f"not tried: the resolver kept failing while it was asked about {host}")
+
+    async def _ask(self, host: str, kind: RdataType, *, in_doubt: bool) -> tuple[Message | None, bool]:
+        """The answer, and whether a control question went along."""
+        controls: list[asyncio.Task[None]] = []
+
+        def send_control(attempt: int) -> None:
+            if attempt == len(_WAITS) - 1 or (in_doubt and not attempt):
+                controls.append(asyncio.create_task(self._health.control()))
+
+        try:
+            answer = await self._nameservers.ask(host, kind, _WAITS, send_control)
+        except dns.exception.DNSException:
+            raise Rejected(Outcome.NXDOMAIN, f"{host:.100} cannot be a name in the DNS") from None
+        if controls:
+            await asyncio.wait(controls)
+        return answer, bool(controls)
+
+
+def _failure(host: str, answer: Message | None) -> Rejected:
+    if not answer:
+        return Rejected(Outcome.DNS_TIMEOUT, f"no answer about {host} in {sum(_WAITS):g} s")
+    return Rejected(Outcome.DNS_ERROR, f"the resolver answered {Rcode.to_text(answer.rcode())} for {host}")
 
 
 def _records(answer: Message, kind: RdataType) -> Records:
     addresses, alias = [], ""
     for rrset in answer.answer:
         if rrset.rdtype == kind and rrset.rdclass == 1:
-            addresses += [record.address for record in rrset]
+            addresses += [record.to_text() for record in rrset]
         elif rrset.rdtype == RdataType.CNAME and rrset:
             alias = rrset[0].target.to_text(omit_final_dot=True).lower()
     return addresses, alias

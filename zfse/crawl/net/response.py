@@ -9,6 +9,7 @@ from aiohttp.base_protocol import BaseProtocol
 from aiohttp.http import HttpProcessingError, HttpResponseParser
 from aiohttp.streams import StreamReader
 
+from zfse.crawl.net.chunks import Chunks
 from zfse.outcomes import Outcome, Rejected
 
 _LONGEST_HEAD = 256 << 10  # as in Chrome
@@ -16,6 +17,7 @@ _MOST_HEADERS = 4_096  # each costs far more memory than its bytes
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _STATUS = re.compile(rb"HTTP/\S+\s+(\d{3})\b", re.I)
 _HEADER = re.compile(rb"^([\w!#$%&'*+.^`|~-]+)[ \t]*:[ \t]*([^\r\n\0]*)", re.M)
+_REDIRECTS = {301, 302, 303, 307, 308}
 _NO_FLOW_CONTROL = 1 << 29  # The body is taken out as it arrives.
 
 
@@ -36,10 +38,37 @@ class Response:
         self.complete = self.full = self.timed_out = self.reusable = False
         self._loop, self._limit = loop, limit
         self._head, self._body = bytearray(), bytearray()
+        self._chunks: Chunks | None = None
 
     @property
     def body(self) -> bytes:
         return bytes(self._body)
+
+    @property
+    def size(self) -> int:
+        """Of the body so far."""
+        return len(self._body)
+
+    @property
+    def has_content(self) -> bool:
+        return 200 <= self.status < 300 and self.status not in (204, 205)
+
+    @property
+    def is_redirect(self) -> bool:
+        return self.status in _REDIRECTS
+
+    @property
+    def location(self) -> str:
+        return self.fields.get("location", "") if self.is_redirect else ""
+
+    @property
+    def may_be_challenge(self) -> bool:
+        """Whether this is an error whose body is worth a look."""
+        return self.status in (401, 403, 405, 503)
+
+    @property
+    def broke_off(self) -> bool:
+        return not (self.complete or self.full)
 
     @property
     def encoding(self) -> str:
@@ -48,19 +77,22 @@ class Response:
     @property
     def framed(self) -> bool:
         """Whether the body marks its own end."""
-        return "content-length" in self.fields or "chunked" in self.fields.get("transfer-encoding", "").lower()
+        return "content-length" in self.fields or self._chunks is not None
 
     @property
     def declared_length(self) -> int:
-        return int(length[-20:]) if (length := self.fields.get("content-length", "")).isdecimal() else 0
+        length = self.fields.get("content-length", "")
+        return int(length[-20:]) if length.isdecimal() else 0
 
     @property
     def retry_after(self) -> float:
         value = self.fields.get("retry-after", "")
         try:
-            return max(mktime_tz(date) - time.time(), 0) if (date := parsedate_tz(value)) else max(int(value[:12]), 0)
+            date = parsedate_tz(value)
+            seconds = mktime_tz(date) - time.time() if date else int(value.partition(".")[0][:12])
         except (ValueError, OverflowError):
             return 0
+        return max(seconds, 0)
 
     def feed(self, data: bytes) -> None:
         """Raises Rejected if the bytes cannot be read on."""
@@ -81,10 +113,11 @@ class Response:
 
     def end(self) -> None:
         """The server has closed the connection, which is how a body without a length ends."""
-        self.complete |= bool(self.status) and not self.framed
+        self.complete |= self._chunks.ended if self._chunks else bool(self.status) and not self.framed
 
     def _begin(self, head: bytes) -> None:
-        if not (status := _STATUS.match(head)) or int(status[1]) < 100:
+        status = _STATUS.match(head)
+        if not status or int(status[1]) < 100:
             raise Rejected(Outcome.BAD_RESPONSE, f"the status line is {head.splitlines()[0][:60]!r}")
         if int(status[1]) < 200:  # Early hints and the like; the real head follows.
             return
@@ -107,27 +140,37 @@ class Response:
             read_until_eof=True,
             auto_decompress=False,
         )
-        if not (messages := self._parser.feed_data(head)[0]):
+        messages = self._parser.feed_data(head)[0]
+        if not messages:
             raise HttpProcessingError(message="they have no end")
         message = messages[0][0]
         self._payload: StreamReader = messages[0][1]
         self.status, self.reusable = message.code, not message.should_close
         self.headers = [(name.lower(), value) for name, value in message.headers.items()]
         self.fields = dict(self.headers)
+        if "chunked" in self.fields.get("transfer-encoding", "").lower():
+            self._chunks = Chunks(self._body)
 
     def _continue(self, data: bytes) -> None:
-        broken = False
+        if self.status in (204, 304):
+            self.complete = True
+            self.reusable &= not data
+        elif self._chunks:
+            self._chunks.feed(data)
+            self.complete = self._chunks.closed
+        else:
+            self._continue_unchunked(data)
+        # The second bound is for chunks that are all framing.
+        self.full = self.size > self._limit or self.received > 2 * self._limit + _LONGEST_HEAD
+
+    def _continue_unchunked(self, data: bytes) -> None:
         try:
             self.reusable &= not (data and self._parser.feed_data(data)[0])
-        except HttpProcessingError:
-            broken, self.reusable = True, False
+        except HttpProcessingError:  # bytes beyond the declared length
+            self.reusable = False
         if not self._payload.exception():
             self._body += self._payload.read_nowait()
-        self.complete = self._payload.is_eof() or self.status in (204, 304)
-        # The second bound is for chunks that are all framing.
-        self.full = len(self._body) > self._limit or self.received > 2 * self._limit + _LONGEST_HEAD
-        if broken and not self.complete:
-            raise Rejected(Outcome.BAD_RESPONSE, "the body's chunks are malformed")
+        self.complete = self._payload.is_eof()
 
 
 def _mended(status: bytes, head: bytes) -> bytes:
