@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 from zfse.quoting import excerpt
 
@@ -36,6 +36,14 @@ class Fetch(Struct, gc=False):
     gzipped: bytes = b""  # the body as one whole gzip stream, if the server sent it so
 
 
+def merged_headers(headers: list[tuple[str, str]]) -> dict[str, str]:
+    """Repeated values are joined by commas."""
+    merged: dict[str, str] = {}
+    for name, value in headers:
+        merged[name] = f"{merged[name]}, {value}" if name in merged else value
+    return merged
+
+
 class Link(Struct, array_like=True, gc=False):
     url: str  # absolute, http or https, without a fragment
     text: str = ""
@@ -43,15 +51,22 @@ class Link(Struct, array_like=True, gc=False):
     boilerplate: bool = False  # stands in a footer
 
 
-class Facts(Struct, kw_only=True, omit_defaults=True):
-    """What reading a page finds out about it."""
+class Findings(Struct, array_like=True, gc=False):
+    """What one set of rules finds on a page. Each trait and kind of junk comes with its evidence in words."""
+
+    generator: str
+    traits: dict[str, str]
+    junk: dict[str, str]
+
+
+class Basics(Struct, kw_only=True, omit_defaults=True):
+    """The facts that results, snippets and queries each use in a way of their own, or not at all."""
 
     url: str = ""
     title: str = ""
     heading: str = ""  # the page's own main heading
     description: str = ""  # the meta description, empty if there is none
     summary: str = ""  # stands in for a missing description
-    published: str | None = None  # YYYY-MM-DD
     lang: str = ""
     declared_lang: str = ""
     traits: tuple[str, ...] = ()
@@ -60,6 +75,8 @@ class Facts(Struct, kw_only=True, omit_defaults=True):
     css_bytes: int = 0
     scripts: int = 0  # external ones
     stylesheets: int = 0
+    content_end: int | None = None  # where the main content ends in the text
+    noindex: bool = False
     nosnippet: bool = False
     noarchive: bool = False  # no stored copy may be shown
     max_snippet: int = 0  # characters; 0 for no limit
@@ -69,6 +86,26 @@ class Facts(Struct, kw_only=True, omit_defaults=True):
     feeds: tuple[str, ...] = ()  # those that it announces, in its order
     linked_sites: tuple[str, ...] = ()  # other sites, without nofollow links
     fields: dict[str, Any] = {}
+
+    def has_expired(self, now: float) -> bool:
+        return 0 < self.unavailable_after <= now
+
+
+class Facts(Basics, kw_only=True):
+    """What reading a page finds out about it.
+
+    To add a fact, declare it here and set it in pages/reader.py. Stored pages are then read again, `Page` and
+    `Document` have it, results and `export` show it, `where:` finds it, and a test asks for its line in the docs.
+    """
+
+    published: str | None = None  # YYYY-MM-DD
+
+    def plain_facts(self) -> dict[str, Any]:
+        """Those that are declared here, as JSON has them."""
+        return {name: to_builtins(getattr(self, name)) for name in _PLAIN_FACTS}
+
+
+_PLAIN_FACTS = Facts.__struct_fields__[len(Basics.__struct_fields__) :]
 
 
 class Page(Facts, kw_only=True, dict=True):
@@ -82,8 +119,8 @@ class Page(Facts, kw_only=True, dict=True):
     text: str
     content: str  # the main content alone
     links: list[Link]
-    noindex: bool = False
     clues: dict[str, str] = {}  # what rule files look at, by place
+    findings: dict[str, Findings] = {}  # by the fingerprint of the rules, those of the workspace first
     parse: Callable[[], "LexborHTMLParser"]
 
     @cached_property
@@ -107,18 +144,24 @@ class Document(Facts, kw_only=True, dict=True):
     root_distance: int | None = None  # links from the nearest root
     is_join: bool = False
     packed_text: bytes = b""
+    on_damage: Any = None  # called with the id if the text turns out to be damaged
 
     @cached_property
     def text(self) -> str:
         # Unpacked on demand, since ranking looks at many documents and shows few.
-        from zstandard import decompress
+        from zfse.compression import Damaged, decompress_text
 
-        return decompress(self.packed_text).decode() if self.packed_text else ""
+        try:
+            return decompress_text(self.packed_text) if self.packed_text else ""
+        except Damaged:
+            if self.on_damage:
+                self.on_damage(self.id)
+            return ""
 
     @property
     def content(self) -> str:
         """The main content, with which `text` begins."""
-        return self.text
+        return self.text[: self.content_end]
 
     @property
     def blurb(self) -> str:
@@ -135,5 +178,6 @@ class Document(Facts, kw_only=True, dict=True):
             "lang": self.lang,
             "traits": list(self.traits),
             "generator": self.generator,
+            **self.plain_facts(),
         }
         return own | {name: value for name, value in self.fields.items() if name not in own}

@@ -48,6 +48,17 @@ class Unchanged(Struct, gc=False):
     headers: list[tuple[str, str]] = []  # as they are now
 
 
+class Reading(Struct, gc=False):
+    """What the reader and the rules found on a page, packed for the store."""
+
+    version: str
+    expires_at: int
+    facts: bytes
+    findings: bytes
+    text: bytes
+    links: bytes
+
+
 class Verdict(Struct, gc=False):
     """What the post-crawl filters made of a page, packed for the store."""
 
@@ -57,12 +68,14 @@ class Verdict(Struct, gc=False):
     passed: int = 0  # how many filters let it through; -1 if none saw it
     lang: str = ""
     generator: str = ""
-    facts: bytes = b"{}"
+    facts: bytes = b""  # these three only if they differ from the reading's
     text: bytes = b""
     links: bytes = b""
     mirror: int = 0
     digest: int = 0  # of all that indexers see
     junk: bool = False  # the filter that dropped it said so
+    title: str = ""
+    reading: Reading | None = None  # unless the stored one holds
 
 
 class PackedFetch(Struct, gc=False):

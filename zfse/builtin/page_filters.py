@@ -17,13 +17,13 @@ class JunkFilter:
     """
 
     def __init__(self, *, keep: tuple[str, ...] = (), rules: Path = Path("rules")) -> None:
-        from zfse.filters.rules import Rules
+        from zfse.filters.rulebook import Rulebook
 
-        self._rules = Rules(rules, "junk")
-        self._keep = _known(keep, self._rules.names, "builtin.junk_filter", "kind of junk")
+        self._rules = Rulebook(rules)
+        self._keep = _known(keep, self._rules.names("junk"), "builtin.junk_filter", "kind of junk")
 
     def __call__(self, page: Page) -> bool:
-        for outcome, evidence in self._rules.verdicts(page).items():
+        for outcome, evidence in self._rules.findings(page).junk.items():
             if outcome not in self._keep:
                 raise Rejected(outcome, evidence, junk=True)
         return True
@@ -39,18 +39,20 @@ class TraitFilter:
     def __init__(
         self, *, drop: tuple[str, ...] = (), generators: tuple[str, ...] = (), rules: Path = Path("rules")
     ) -> None:
-        from zfse.filters.rules import Rules
+        from zfse.filters.rulebook import Rulebook
 
-        self._rules = Rules(rules, "trait")
-        self._drop = _known(drop, self._rules.names, "builtin.trait_filter", "trait")
+        self._rules = Rulebook(rules)
+        self._drop = _known(drop, self._rules.names("trait"), "builtin.trait_filter", "trait")
         self._generators = {name.strip().lower() for name in generators}
 
     def __call__(self, page: Page) -> bool:
+        if not self._rules.has_marked(page):
+            self._rules.mark(page)
         if page.domain.root:
             return True
         for trait in self._drop:
             if trait in page.traits:
-                raise Rejected(trait, self._rules.verdicts(page).get(trait, ""))
+                raise Rejected(trait, self._rules.findings(page).traits.get(trait, ""))
         if page.generator in self._generators:
             raise Rejected(Outcome.SITE_BUILDER, f"made with {page.generator}")
         return True

@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import re
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -15,6 +16,10 @@ from zfse.config.registry import blame
 from zfse.errors import ConfigError, ZfseError
 from zfse.files import files_in
 from zfse.handlers import Handler, Kind
+
+_PACKAGE = Path(__file__).parent.parent
+# The formatter gives zfse's own comments and docstrings these shapes.
+_PROSE = re.compile(rb'(?m)(?:^ *|  )#(?: .*)?$|(?:\A|(?<=:\n)) *"""(?s:.*?)"""')
 
 
 class Step(Struct, frozen=True):
@@ -71,9 +76,17 @@ def fingerprint(parts: Iterable[str | Path]) -> str:
     """A short hash of strings and of the content of files and folders."""
     digest = hashlib.blake2b(digest_size=6)
     for part in parts:
-        for content in [part.encode()] if isinstance(part, str) else map(Path.read_bytes, files_in(part)):
+        for content in [part.encode()] if isinstance(part, str) else map(_significant, files_in(part)):
             digest.update(content + b"\0")
     return digest.hexdigest()
+
+
+def _significant(file: Path) -> bytes:
+    """A file's content; of zfse's own source, only the code, so that rewording a comment redoes no work."""
+    content = file.read_bytes()
+    if file.suffix == ".py" and file.is_relative_to(_PACKAGE):
+        return b"\n".join(filter(None, _PROSE.sub(b"", content).splitlines()))
+    return content
 
 
 def parameters(handler: Handler) -> dict[str, inspect.Parameter]:

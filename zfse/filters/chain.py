@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from zfse.compression import Damaged
 from zfse.config import Config, Step
 from zfse.config.registry import blame
 from zfse.model import Domain, Page
@@ -45,6 +46,8 @@ class Chain:
                             raise TypeError("the filter returned None; return True to keep and False to drop")
                         found[position] = self._plain[keep]
                         break
+            except Damaged:  # of the stored page, and no fault of the filter that touched it
+                raise
             except Exception as error:
                 found[position] = self._explain(error, filters.index(keep))
         return found
@@ -54,6 +57,8 @@ class Chain:
         for keep in self._filters:
             try:
                 keep(item)
+            except Damaged:
+                raise
             except Exception:  # The user wants this site, so not even a failing filter may drop it.
                 continue
 

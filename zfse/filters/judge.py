@@ -1,36 +1,40 @@
-"""The post-crawl stage: reads a fetched page and lets the filters judge it. It needs no store."""
+"""The post-crawl stage: reads a fetched page once, and lets the filters judge the reading. It needs no store."""
 
 import logging
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from pathlib import Path
 
-import zfse.pages
 from zfse.config import Config
 from zfse.config.steps import fingerprint
-from zfse.filters.chain import Chain
+from zfse.filters.chain import Chain, Objection
 from zfse.filters.crashes import CrashGuard
-from zfse.filters.traits import Traits
+from zfse.filters.packed_page import Origin, PackedPage
+from zfse.filters.rulebook import Rulebook
 from zfse.filters.trial import OneTrial
-from zfse.model import Domain, Fetch, Page
+from zfse.model import Domain, Facts, Fetch, Page
 from zfse.outcomes import Outcome, Rejected
-from zfse.pages.reader import read_page
-from zfse.reports import Capture, Verdict
+from zfse.pages import version
+from zfse.reports import Capture, Reading, Verdict
 from zfse.store import Store
-from zfse.store.packing import pack_fetch, pack_verdict
+from zfse.store.packing import pack_fetch, pack_reading
 
 log = logging.getLogger(__name__)
+
+_UNFILTERED = -1
 
 
 class Judge:
     def __init__(self, config: Config, guard: CrashGuard | None = None) -> None:
         self._steps, self._guard = config.post_crawl_filters, guard or CrashGuard(None)
-        self._traits = Traits(config.paths.rules)
+        self._rulebook = Rulebook(config.paths.rules)
         self._chain = Chain(self._steps)
-        reading = Path(zfse.pages.__file__).parent
-        self.fingerprint = fingerprint(
-            [reading, Path(__file__).parent, config.paths.rules, *(step.fingerprint() for step in self._steps)]
-        )
+        # With the names of the facts, so that a new one reaches the stored pages by itself.
+        self.reading_version = fingerprint([str(version.VERSION), *Facts.__struct_fields__, self._rulebook.fingerprint])
+        judging = sorted(Path(__file__).parent.glob("*.py"))
+        self.fingerprint = fingerprint([self.reading_version, *judging, *(step.fingerprint() for step in self._steps)])
         self.on_page: Callable[[Page], object] | None = None  # sees each kept page before it is packed
 
     def trial(self, store: Store) -> OneTrial:
@@ -40,37 +44,84 @@ class Judge:
         return Capture(pack_fetch(fetch), self.verdict(domain, fetch, home=home))
 
     def verdict(self, domain: Domain, fetch: Fetch, *, home: bool) -> Verdict:
+        """Read the page, and judge it."""
         try:
             with self._guard.watching(fetch.url, self.fingerprint):
-                return self._filter(self._read(domain, fetch, home))
+                with _strange_pages_rejected(fetch.url):
+                    fresh = self._read(domain, fetch, home)
+                    reading = pack_reading(fresh, self.reading_version)
+                origin = Origin(domain, home, fetch.url, fetch.status, b"", lambda: fetch)
+                page = PackedPage.of(reading, origin, self._read)
+                page.take_from(fresh)
+                verdict = self._judge(page)
         except Rejected as rejection:
-            return Verdict(self.fingerprint, rejection.outcome, rejection.detail, passed=-1)
+            return Verdict(self.fingerprint, rejection.outcome, rejection.detail, _UNFILTERED)
+        verdict.reading = verdict.reading or reading
+        return verdict
+
+    def verdict_on(self, reading: Reading, origin: Origin) -> Verdict:
+        """Judge a stored reading. Raises `Damaged` if the filters need something that is."""
+        try:
+            with self._guard.watching(origin.url, self.fingerprint):
+                return self._judge(PackedPage.of(reading, origin, self._read))
+        except Rejected as rejection:
+            return Verdict(self.fingerprint, rejection.outcome, rejection.detail, _UNFILTERED)
 
     def _read(self, domain: Domain, fetch: Fetch, home: bool) -> Page:
-        try:
-            page = read_page(domain, fetch, home=home)
-            self._traits.mark(page)
-        except Rejected:
-            raise
-        except Exception as error:  # One strange page must not end a crawl of millions.
-            log.debug("Reading %s failed", fetch.url, exc_info=True)
-            raise Rejected(Outcome.CRASHED, f"{error!a:.200}") from error
-        if page.noindex:
-            raise Rejected(Outcome.NOINDEX, "noindex in its robots meta tag or X-Robots-Tag header")
-        page.fields = deepcopy(domain.fields) if domain.fields else {}
+        from zfse.pages.reader import read_page  # Judging stored pages seldom needs the parser.
+
+        page = read_page(domain, fetch, home=home)
+        self._rulebook.mark(page)
         return page
 
-    def _filter(self, page: Page) -> Verdict:
-        objection = None
+    def _judge(self, page: PackedPage) -> Verdict:
+        verdict = Verdict(self.fingerprint, Outcome.INDEXED, "", len(self._steps), page.lang, page.generator)
+        verdict.title = page.title
+        if objection := _withdrawal(page) or self._filter(page):
+            verdict.outcome, verdict.detail, verdict.passed, verdict.junk = objection
+        else:
+            self._keep(page, verdict)
+        verdict.reading = page.new_reading()
+        return verdict
+
+    def _filter(self, page: Page) -> Objection | None:
+        page.fields = deepcopy(page.domain.fields) if page.domain.fields else {}
         if page.domain.unblocked:
             self._chain.override(page)
-        else:
-            objection = self._chain.objection(page)
-        if self.on_page and not objection:
+            return None
+        return self._chain.objection(page)
+
+    def _keep(self, page: PackedPage, verdict: Verdict) -> None:
+        if self.on_page:
             self.on_page(page)
         try:
-            return pack_verdict(page, self.fingerprint, *objection or (Outcome.INDEXED, "", len(self._steps)))
-        except (TypeError, ValueError, RecursionError) as error:
-            last_plugin = max((n for n, step in enumerate(self._steps) if not step.builtin), default=-1)
-            detail = f"a filter left something on the page that cannot be stored: {error}"
-            return Verdict(self.fingerprint, Outcome.PLUGIN_ERROR, detail, last_plugin)
+            page.keep_in(verdict)
+            verdict.lang, verdict.generator = page.lang, page.generator
+        except (TypeError, ValueError, AttributeError, RecursionError) as error:
+            verdict.outcome = Outcome.PLUGIN_ERROR
+            verdict.detail = f"a filter left something on the page that cannot be stored: {error}"
+            verdict.passed = max((n for n, step in enumerate(self._steps) if not step.builtin), default=_UNFILTERED)
+            verdict.facts = verdict.text = verdict.links = b""
+
+
+@contextmanager
+def _strange_pages_rejected(url: str) -> Iterator[None]:
+    try:
+        yield
+    except Rejected:
+        raise
+    except Exception as error:  # One strange page must not end a crawl of millions.
+        log.debug("Reading %s failed", url, exc_info=True)
+        raise Rejected(Outcome.CRASHED, f"{error!a:.200}") from error
+
+
+def _withdrawal(page: Page) -> Objection | None:
+    """The page's own wish not to be found, which no filter or list overrides."""
+    if page.noindex:
+        # Error pages, bot checks and parking pages say noindex too, and that is not the word of the site's owner.
+        for outcome, evidence in next(iter(page.findings.values())).junk.items():
+            return Objection(outcome, evidence, _UNFILTERED, junk=True)
+        return Objection(Outcome.NOINDEX, "its robots meta tag or its headers ask not to be indexed", _UNFILTERED)
+    if page.has_expired(time.time()):
+        return Objection(Outcome.NOINDEX, "the date of its unavailable_after has passed", _UNFILTERED)
+    return None

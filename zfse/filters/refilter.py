@@ -1,45 +1,84 @@
-"""Judges stored pages again when the filters have changed, without the network."""
+"""Judges stored pages again when the filters have changed, without the network and mostly without their markup."""
 
+import logging
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 
+from zfse.compression import Damaged
 from zfse.filters.judge import Judge
+from zfse.filters.packed_page import Origin
 from zfse.filters.trial import OneTrial
 from zfse.progress import Stage
 from zfse.reports import Verdict
-from zfse.store import Store, pages
-from zfse.store.pages import StoredPage
+from zfse.store import Store, damage, pages, stale
+from zfse.store.stale import StoredPage
+
+log = logging.getLogger(__name__)
 
 _BATCH = 200
 
-Judged = tuple[int, str, bool, Verdict]  # a page's id, its site, whether it is the home page, and its new verdict
+Judged = tuple[StoredPage, Verdict | None]
 
 
 def refilter(store: Store, judge: Judge, site: str | None = None) -> None:
-    if not pages.count(store):
-        return
+    stale.mark_expired(store)
+    _mark_damaged(store)
     trial = judge.trial(store)
     batch: list[Judged] = []
     for page in stale_pages(store, judge, site):
-        verdict = judge.verdict(page.domain, page.fetch, home=page.home)
-        trial.observe(verdict.outcome, verdict.detail, verdict.passed)
-        batch.append((page.id, page.domain.name, page.home, verdict))
+        verdict = judged_again(store, judge, page)
+        if verdict:
+            trial.observe(verdict.outcome, verdict.detail, verdict.passed)
+        batch.append((page, verdict))
         if len(batch) >= _BATCH and not trial.open:
-            _write(store, batch, trial)
+            _write(store, judge, batch, trial)
     trial.close()
-    _write(store, batch, trial)
+    if batch:
+        _write(store, judge, batch, trial)
 
 
 def stale_pages(store: Store, judge: Judge, site: str | None = None) -> Iterator[StoredPage]:
-    if stale := pages.stale_ids(store, judge.fingerprint, site):
-        with Stage("Filtering stored pages", len(stale)) as stage:
-            for page in stale:
-                yield pages.stored(store, page)
+    if count := stale.count(store, judge.fingerprint, site):
+        with Stage("Filtering stored pages", count) as stage:
+            for page in stale.pages(store, judge.fingerprint, site):
+                yield page
                 stage.advance()
 
 
-def _write(store: Store, batch: list[Judged], trial: OneTrial) -> None:
+def judged_again(store: Store, judge: Judge, page: StoredPage) -> Verdict | None:
+    """From its reading if that will do, or else from its body. None if only another fetch can tell."""
+    fetch = partial(pages.fetch_of, store, page.id)
+    if page.reading and (page.reading.version == judge.reading_version or not page.has_body):
+        with suppress(Damaged):
+            origin = Origin(page.domain, page.home, page.url, page.status, page.packed_headers, fetch)
+            return judge.verdict_on(page.reading, origin)
+    with suppress(Damaged):
+        return judge.verdict(page.domain, fetch(), home=page.home)
+    return None
+
+
+def _mark_damaged(store: Store) -> None:
+    notes = damage.DamageNotes(store.path)
+    for page in notes.pages():
+        with store.write():
+            damage.read_again(store, page)
+            try:
+                pages.fetch_of(store, page)
+            except Damaged:
+                damage.fetch_again(store, page)
+        notes.remove(page)
+
+
+def _write(store: Store, judge: Judge, batch: list[Judged], trial: OneTrial) -> None:
     with store.write():
-        for judged in batch:
-            pages.set_verdict(store, *judged)
+        for page, verdict in batch:
+            if verdict:
+                pages.set_verdict(store, page.id, page.domain.name, page.home, verdict)
+                continue
+            if page.has_body:
+                log.warning("The stored copy of %s is damaged, so it is due to be fetched again.", page.url)
+            damage.fetch_again(store, page.id)
+            stale.let_stand(store, page.id, judge.fingerprint)
         trial.note_passed()
     batch.clear()

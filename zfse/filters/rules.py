@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -14,7 +15,6 @@ from msgspec import Meta, Struct
 from zfse.config.loader import settings
 from zfse.errors import ConfigError, did_you_mean
 from zfse.files import files_in, read_text
-from zfse.model import Page
 from zfse.outcomes import Outcome
 from zfse.pages.measures import SIGNS
 
@@ -63,7 +63,7 @@ _QUOTES = tuple(f"{mark}{word}".encode() for mark in (' "', " '", "« ", *"“�
 _ACCENTS, _STROKED = re.compile("[\u0300-\u036f]"), str.maketrans("łıđ", "lid")
 
 
-class Finding(NamedTuple):
+class Match(NamedTuple):
     number: int  # of its rule
     kind: str
     rule: Rule
@@ -71,50 +71,42 @@ class Finding(NamedTuple):
     phrase: str
 
 
-class Rules:
-    """The workspace's rules, then the built-in ones."""
+def read_rules(folder: Path, kind: str) -> list[Rule]:
+    """Those in the folder, then the built-in ones."""
+    own = [file for file in files_in(folder) if file.suffix.lower() == ".toml"]
+    files = [*own, *sorted(BUILT_IN.glob(f"{kind}*"))]
+    return [rule for file in files for rule in _parse(file, read_text(file), kind)]
 
-    def __init__(self, folder: Path, *kinds: str) -> None:
-        own = [file for file in files_in(folder) if file.suffix.lower() == ".toml"]
-        rules = [
-            (kind, rule)
-            for kind in kinds
-            for file in (*own, *sorted(BUILT_IN.glob(f"{kind}*")))
-            for rule in _read(file, kind)
-        ]
-        self.names = list(dict.fromkeys(rule.name for _, rule in rules))
-        self._kind, self._searches = kinds[0], {}
+
+class Matcher:
+    def __init__(self, rules_by_kind: dict[str, list[Rule]]) -> None:
+        rules = [(kind, rule) for kind, rules in rules_by_kind.items() for rule in rules]
+        self._searches = {}
         for place in PLACES:
-            findings: dict[bytes, list[Finding]] = defaultdict(list)
+            meanings: dict[bytes, list[Match]] = defaultdict(list)
             for number, (kind, rule) in enumerate(rules):
                 needles = {needle: phrase for phrase in getattr(rule, place) for needle in _needles(place, phrase)}
                 for needle, phrase in needles.items():
-                    findings[needle].append(Finding(number, kind, rule, place, phrase))
-            if findings:
+                    meanings[needle].append(Match(number, kind, rule, place, phrase))
+            if meanings:
                 # The quickest automaton is too large for the many scripts of prose.
                 how = Implementation.ContiguousNFA if place in _PROSE else Implementation.DFA
-                search = BytesAhoCorasick(list(findings), implementation=how).find_matches_as_indexes
-                reach = max(finding.rule.max_text for found in findings.values() for finding in found)
-                self._searches[place] = reach, search, list(findings.values())
+                search = BytesAhoCorasick(list(meanings), implementation=how).find_matches_as_indexes
+                reach = max(match.rule.max_text for found in meanings.values() for match in found)
+                self._searches[place] = reach, search, list(meanings.values())
 
-    def find(self, clues: dict[str, str], text_length: int) -> list[Finding]:
+    def find(self, clues: dict[str, str], text_length: int) -> list[Match]:
         """The phrases that stand in a page's clues."""
-        found: list[Finding] = []
-        for place, (reach, search, findings) in self._searches.items():
+        found: list[Match] = []
+        for place, (reach, search, meanings) in self._searches.items():
             if text_length <= reach and (clue := clues.get(place)):
                 lines = b"\n%b\n" % _folded(place, clue)
                 if matches := search(lines, True):
                     if place == "text":  # A page that quotes a phrase is about it.
                         matches = [match for match in matches if not lines.endswith(_QUOTES, 0, match[1])]
                     for needle in {match[0] for match in matches}:
-                        found += findings[needle]
-        return [finding for finding in found if text_length <= finding.rule.max_text]
-
-    def verdicts(self, page: Page) -> dict[str, str]:
-        """The names that a page gets from the first kind of rules, each with its weightiest evidence in words."""
-        if not (findings := self.find(page.clues, length_of(page.text))):
-            return {}
-        return {name: _explain(evidence) for name, evidence in weigh(findings, self._kind).items()}
+                        found += meanings[needle]
+        return [match for match in found if text_length <= match.rule.max_text]
 
 
 def length_of(text: str) -> int:
@@ -122,28 +114,33 @@ def length_of(text: str) -> int:
     return len(text) if len(text) > 6_000 or text.isascii() else max(len(text), len(text.encode()) - len(text))
 
 
-def weigh(findings: list[Finding], kind: str) -> dict[str, list[Finding]]:
+def weigh(matches: list[Match], kind: str) -> dict[str, list[Match]]:
     """The names whose evidence adds up to 1, with that evidence, in the order of the rules."""
-    evidence: dict[str, list[Finding]] = defaultdict(list)
+    evidence: dict[str, list[Match]] = defaultdict(list)
     scores: dict[str, float] = defaultdict(float)
     number = counted = -1
-    for finding in sorted(findings, key=itemgetter(0)):
-        if finding.kind == kind:
-            rule, counted = finding.rule, counted + 1 if finding.number == number else 0
-            number = finding.number
+    for match in sorted(matches, key=itemgetter(0)):
+        if match.kind == kind:
+            rule, counted = match.rule, counted + 1 if match.number == number else 0
+            number = match.number
             if counted < rule.at_most:
-                evidence[rule.name].append(finding)
+                evidence[rule.name].append(match)
                 scores[rule.name] += rule.weight
     return {name: found for name, found in evidence.items() if scores[name] > 0.999}
 
 
-def _explain(evidence: list[Finding]) -> str:
+def explain(evidence: dict[str, list[Match]]) -> dict[str, str]:
+    """Each name's weightiest evidence, in words."""
+    return {name: _in_words(found) for name, found in evidence.items()}
+
+
+def _in_words(evidence: list[Match]) -> str:
     said: dict[str, str] = {}
-    for finding in sorted(evidence, key=lambda finding: -finding.rule.weight):
-        if finding.rule.weight > 0:
-            phrase = finding.phrase.strip("^$ ")
-            sign = finding.place == "signs"
-            said.setdefault(phrase, f'the sign "{phrase}"' if sign else f'"{phrase}" in its {finding.place}')
+    for match in sorted(evidence, key=lambda match: -match.rule.weight):
+        if match.rule.weight > 0:
+            phrase = match.phrase.strip("^$ ")
+            sign = match.place == "signs"
+            said.setdefault(phrase, f'the sign "{phrase}"' if sign else f'"{phrase}" in its {match.place}')
     return " and ".join(list(said.values())[:3])
 
 
@@ -167,10 +164,11 @@ def _needles(place: str, phrase: str) -> set[bytes]:
     return {_folded(place, phrase), _folded(place, plain if plain.isascii() else phrase)}
 
 
-def _read(file: Path, kind: str) -> list[Rule]:
+@lru_cache(maxsize=256)  # The judge and several filters each ask for the same files.
+def _parse(file: Path, text: str, kind: str) -> list[Rule]:
     place = f"rules/{file.name}"
     try:
-        tables: dict[str, Any] = tomli.loads(read_text(file))
+        tables: dict[str, Any] = tomli.loads(text)
     except (tomli.TOMLDecodeError, RecursionError) as error:
         raise ConfigError(f"{place}: {error}.") from None
     for name, rules in tables.items():

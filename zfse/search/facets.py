@@ -39,11 +39,17 @@ def _fields(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
     if isinstance(value, dict):
         for key, item in value.items():
             yield from _fields(item, f"{name}.{fold(key)}" if name else fold(key))
-    elif isinstance(value, list):
+    elif isinstance(value, list | tuple):
         for item in value[:_MOST_VALUES]:
             yield from _fields(item, name)
     elif value is not None:
         yield name, value
+
+
+def _values(document: Document) -> Iterator[tuple[str, Any]]:
+    """What `where:` and `has:` ask about: the page's plain facts, and the fields that filters added."""
+    facts = {name: value for name, value in document.plain_facts().items() if value != ""}
+    return _fields(facts | document.fields)
 
 
 def _hosts(document: Document) -> list[str]:
@@ -60,8 +66,8 @@ _FACETS: dict[str, Callable[[Document], Iterable[str]]] = {
     "generator": _generators,
     "ns": lambda document: _within(document.nameservers),
     "links": lambda document: document.linked_sites,
-    "has": lambda document: [name for name, _ in _fields(document.fields)],
-    "field": lambda document: [f"{name}={value}" for name, value in _fields(document.fields) if isinstance(value, str)],
+    "has": lambda document: [name for name, _ in _values(document)],
+    "field": lambda document: [f"{name}={value}" for name, value in _values(document) if isinstance(value, str)],
 }
 NAMES = tuple(_FACETS)
 
@@ -72,7 +78,7 @@ def facet(document: Document, name: str) -> set[str]:
 
 def numbers(document: Document) -> list[tuple[str, float]]:
     """The page's numbers by name. The size of external scripts and styles is unknown, so it counts as endless."""
-    found = [(name, float(value)) for name, value in _fields(document.fields) if isinstance(value, int | float)]
+    found = [(name, float(value)) for name, value in _values(document) if isinstance(value, int | float)]
     own = {
         "js": math.inf if document.scripts else document.js_bytes,
         "css": math.inf if document.stylesheets else document.css_bytes,

@@ -1,20 +1,24 @@
 """Reads indexed pages as documents, and the sequence of their changes."""
 
+import time
 from collections.abc import Iterable, Iterator
 from random import Random
 from typing import Any
 
 import msgspec
 
+from zfse.compression import Damaged
 from zfse.model import Document
 from zfse.store.connection import Store, as_json
+from zfse.store.damage import DamageNotes
+from zfse.store.packing import unpack
 
-_decode = msgspec.json.Decoder(Document).decode
+_DOCUMENT = msgspec.json.Decoder(Document)
 _SELECT = """
-    SELECT verdicts.facts, pages.id, pages.site, pages.home, verdicts.mirror, verdicts.text, nameservers.hosts,
+    SELECT contents.facts, pages.id, pages.site, pages.home, contents.mirror, contents.text, nameservers.hosts,
         sites.new_at, site_ranks.in_links, site_ranks.relative_rank, anchors, root_distance, is_join
     FROM indexed_pages AS pages
-    CROSS JOIN verdicts ON verdicts.page = pages.id
+    CROSS JOIN contents ON contents.page = pages.id
     CROSS JOIN sites ON sites.name = pages.site
     LEFT JOIN nameservers ON nameservers.id = sites.nameservers
     LEFT JOIN site_ranks ON site_ranks.site = pages.site
@@ -25,7 +29,7 @@ _SELECT = """
 def by_id(store: Store, ids: Iterable[int], *, blocked_too: bool = False) -> dict[int, Document]:
     """Those of the pages that are searchable now."""
     where = "WHERE pages.id IN (SELECT value FROM json_each(?)) AND (? OR NOT blocked)"
-    return {row[1]: _document(row) for row in store.execute(_SELECT + where, (as_json(list(ids)), blocked_too))}
+    return {document.id: document for document in _select(store, where, as_json(list(ids)), blocked_too)}
 
 
 def outlines(store: Store, ids: list[int]) -> dict[int, Document]:
@@ -43,17 +47,17 @@ def outlines(store: Store, ids: list[int]) -> dict[int, Document]:
 def of_site(store: Store, site: str, limit: int) -> list[Document]:
     """A site's searchable pages, its home page first."""
     where = "WHERE pages.site = ? AND NOT blocked ORDER BY pages.home DESC, pages.id LIMIT ?"
-    return [_document(row) for row in store.execute(_SELECT + where, (site, limit))]
+    return _select(store, where, site, limit)
 
 
 def at(store: Store, key: str) -> list[Document]:
-    return list(map(_document, store.execute(_SELECT + "WHERE pages.key = ? AND NOT blocked", (key,))))
+    return _select(store, "WHERE pages.key = ? AND NOT blocked", key)
 
 
 def homes_named(store: Store, labels: Iterable[str]) -> list[Document]:
     """The searchable home pages of the sites whose names start with one of these labels."""
     where = "WHERE pages.site > ?1 || '.' AND pages.site < ?1 || '/' AND pages.home AND NOT blocked LIMIT 20"
-    return [_document(row) for label in labels for row in store.execute(_SELECT + where, (label,))]
+    return [document for label in labels for document in _select(store, where, label)]
 
 
 def drawn(store: Store, chance: Random) -> Document | None:
@@ -65,9 +69,9 @@ def drawn(store: Store, chance: Random) -> Document | None:
 
 
 def every(store: Store) -> Iterator[Document]:
-    where, last = "WHERE pages.id > ? AND NOT blocked ORDER BY pages.id LIMIT 500", 0
+    where, last = "WHERE pages.id > ? AND NOT blocked ORDER BY pages.id LIMIT 100", 0
     while rows := store.execute(_SELECT + where, (last,)).fetchall():
-        yield from map(_document, rows)
+        yield from _documents(store, rows)
         last = rows[-1][1]
 
 
@@ -97,8 +101,27 @@ def identity(store: Store) -> str:
     return str(found or store.recall("identity"))
 
 
+def _select(store: Store, where: str, *parameters: object) -> list[Document]:
+    return _documents(store, store.execute(_SELECT + where, parameters))
+
+
+def _documents(store: Store, rows: Iterable[tuple[Any, ...]]) -> list[Document]:
+    """Without the pages whose facts are damaged, or whose time has run out since the last run."""
+    documents, note_damage, now = [], DamageNotes(store.path), time.time()
+    for row in rows:
+        try:
+            document = _document(row)
+        except Damaged:
+            note_damage(row[1])
+            continue
+        document.on_damage = note_damage
+        if not document.has_expired(now):
+            documents.append(document)
+    return documents
+
+
 def _document(row: tuple[Any, ...]) -> Document:
-    d = _decode(row[0])
+    d = unpack(row[0], _DOCUMENT)
     _, d.id, d.site, home, d.mirror, d.packed_text, hosts, new_at, in_links, rank, anchors, d.root_distance, join = row
     d.home, d.is_join = bool(home), bool(join)
     d.nameservers = tuple(hosts.split()) if hosts else ()

@@ -1,24 +1,32 @@
-"""How fetches, text and links are packed for the store."""
+"""How fetches and what was read from them are packed for the store. Unpacking what is damaged raises `Damaged`."""
 
-import threading
-from hashlib import blake2b
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
-import zstandard
-from isal import isal_zlib
+from msgspec.json import Decoder, encode
 
-from zfse.model import Facts, Fetch, Link, Page
-from zfse.outcomes import Outcome
-from zfse.reports import PackedFetch, Verdict
+from zfse.compression import Damaged, compress, decompress
+from zfse.model import Facts, Fetch, Findings, Link, Page
+from zfse.reports import PackedFetch, Reading
+
+T = TypeVar("T")
+
+FACTS = Decoder(Facts)
+FINDINGS = Decoder(dict[str, Findings])
+HEADERS = Decoder(list[tuple[str, str]])
+LINKS = Decoder(list[Link])
 
 
-class _Compressor(threading.local):
-    def __init__(self) -> None:
-        self.compress = zstandard.ZstdCompressor(level=1).compress
+def pack(value: object) -> bytes:
+    return compress(encode(value))
 
 
-_zstd = _Compressor()
+def unpack(packed: bytes, decoder: "Decoder[T]") -> T:
+    is_plain = packed.startswith((b"{", b"["))  # as facts and headers were stored before format 6
+    try:
+        return decoder.decode(packed if is_plain else decompress(packed))
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise Damaged(str(error)) from None
 
 
 def pack_fetch(fetch: Fetch) -> PackedFetch:
@@ -26,8 +34,8 @@ def pack_fetch(fetch: Fetch) -> PackedFetch:
     return PackedFetch(
         fetch.url,
         fetch.status,
-        msgspec.json.encode(fetch.headers),
-        fetch.gzipped or _zstd.compress(fetch.body),
+        pack(fetch.headers),
+        fetch.gzipped or compress(fetch.body),
         fetch.fetched_at,
         len(fetch.body) if fetch.truncated else None,
         headers.get("etag", ""),
@@ -36,31 +44,19 @@ def pack_fetch(fetch: Fetch) -> PackedFetch:
 
 
 def unpack_fetch(url: str, status: int, headers: bytes, body: bytes, fetched_at: float, cut_at: int | None) -> Fetch:
-    pairs = msgspec.json.decode(headers, type=list[tuple[str, str]])
-    body = isal_zlib.decompress(body, 31) if body.startswith(b"\x1f\x8b") else zstandard.decompress(body)
-    return Fetch(url, status, pairs, body, fetched_at, cut_at is not None)
+    return Fetch(url, status, unpack(headers, HEADERS), decompress(body), fetched_at, cut_at is not None)
 
 
-def pack_verdict(page: Page, fingerprint: str, outcome: str, detail: str, passed: int, junk: bool = False) -> Verdict:
-    facts = msgspec.json.encode(Facts(**{name: getattr(page, name) for name in Facts.__struct_fields__}))
-    # Filters may have set anything; what could not be read back must fail here, on this one page.
-    msgspec.json.decode(facts, type=Facts)
-    verdict = Verdict(fingerprint, outcome, detail, passed, page.lang, page.generator, facts, junk=junk)
-    if outcome == Outcome.INDEXED:
-        text, links = page.text.encode(), msgspec.json.encode(page.links)
-        verdict.text, verdict.links = _zstd.compress(text), _zstd.compress(links)
-        verdict.mirror = _hash(page.title.encode(), page.description.encode(), verdict.text)
-        verdict.digest = _hash(facts, verdict.text, verdict.links)
-    return verdict
+def facts_of(page: Facts) -> Facts:
+    return Facts(**{name: getattr(page, name) for name in Facts.__struct_fields__})
 
 
-def unpack_links(packed: bytes) -> list[Link]:
-    return msgspec.json.decode(zstandard.decompress(packed), type=list[Link]) if packed else []
+def pack_reading(page: Page, version: str) -> Reading:
+    facts = facts_of(page)
+    facts.content_end = len(page.content)
+    text = compress(page.text.encode())
+    return Reading(version, page.unavailable_after, pack(facts), pack(page.findings), text, pack(page.links))
 
 
 def pack_fields(fields: dict[str, Any]) -> str | None:
-    return msgspec.json.encode(fields).decode() if fields else None
-
-
-def _hash(*parts: bytes) -> int:
-    return int.from_bytes(blake2b(b"\0".join(parts), digest_size=8).digest(), signed=True)
+    return encode(fields).decode() if fields else None

@@ -2,27 +2,21 @@
 
 import time
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from zfse.model import Domain, Fetch
+from msgspec.structs import astuple
+
+from zfse.compression import Damaged
+from zfse.model import Fetch
 from zfse.names import home_key
 from zfse.outcomes import Outcome
 from zfse.reports import Capture, Verdict
-from zfse.store import sites
 from zfse.store.connection import Store, as_json
-from zfse.store.packing import unpack_fetch
+from zfse.store.damage import DamageNotes
+from zfse.store.packing import HEADERS, unpack, unpack_fetch
 
 _FETCH = "pages.url, status, headers, body, fetched_at, cut_at"
-# Two ranges, since an index cannot serve `!=`.
-_STALE = "SELECT page FROM verdicts WHERE fingerprint < :current OR fingerprint > :current"
-
-
-class StoredPage(NamedTuple):
-    id: int
-    domain: Domain
-    home: bool
-    outcome: str
-    fetch: Fetch
+# The headers by which a site tells search engines its wishes.
+_WISHES = ("x-robots-tag", "content-signal", "content-usage")
 
 
 def save(store: Store, site: str, key: str, capture: Capture) -> int:
@@ -45,6 +39,8 @@ def save(store: Store, site: str, key: str, capture: Capture) -> int:
             fetch.body,
         ),
     )
+    if not capture.verdict.reading:
+        store.execute("DELETE FROM readings WHERE page = ?", (page,))
     set_verdict(store, page, site, key == home_key(site), capture.verdict, news=True)
     return page
 
@@ -52,6 +48,8 @@ def save(store: Store, site: str, key: str, capture: Capture) -> int:
 def set_verdict(store: Store, page: int, site: str, home: bool, verdict: Verdict, *, news: bool = False) -> None:
     """Replace a page's verdict whole. It is news if a fetch brought it about, rather than a changed filter."""
     v = verdict
+    if v.reading:
+        store.execute("REPLACE INTO readings VALUES (?, ?, ?, ?, ?, ?, ?)", (page, *astuple(v.reading)))
     packed = v.facts, v.text, v.links
     store.execute(
         """
@@ -105,23 +103,33 @@ def count(store: Store) -> int:
     return int(store.value("SELECT count(*) FROM pages"))
 
 
-def stale_ids(store: Store, fingerprint: str, site: str | None = None) -> list[int]:
-    """The pages whose verdicts other filters reached, and that can be judged again."""
-    sql = f"""
-        SELECT id FROM pages JOIN fetches ON fetches.page = pages.id JOIN sites ON sites.name = pages.site
-        WHERE id IN ({_STALE}) AND length(body) AND NOT gone AND active AND coalesce(site = :site, 1)
-    """
-    return [page for (page,) in store.execute(sql, {"current": fingerprint, "site": site})]
-
-
-def stored(store: Store, page: int) -> StoredPage:
-    sql = f"""
-        SELECT {sites.DOMAIN}, home, verdicts.outcome, {_FETCH} FROM pages
-        JOIN fetches ON fetches.page = pages.id JOIN verdicts ON verdicts.page = pages.id
-        JOIN sites ON sites.name = pages.site {sites.DOMAIN_JOINS} WHERE pages.id = ?
-    """
+def fetch_of(store: Store, page: int) -> Fetch:
+    """Raises `Damaged` if it is, or if `compact` has freed the body."""
+    sql = f"SELECT {_FETCH} FROM pages JOIN fetches ON page = id WHERE id = ? AND length(body)"
     row = store.execute(sql, (page,)).fetchone()
-    return StoredPage(page, sites.domain(*row[:6]), bool(row[6]), row[7], unpack_fetch(*row[8:]))
+    if not row:
+        raise Damaged("its body is no longer stored")
+    return unpack_fetch(*row)
+
+
+def revalidated(store: Store, key: str, headers: list[tuple[str, str]]) -> Fetch | None:
+    """The stored fetch as a 304 with these headers leaves it, if they bring other wishes and it is to be read again."""
+    wishes = [header for header in headers if header[0] in _WISHES]
+    row = store.execute("SELECT id, headers FROM pages JOIN fetches ON page = id WHERE key = ?", (key,)).fetchone()
+    if not (wishes and row):
+        return None
+    page, packed = row
+    renewed = {name for name, _ in wishes}
+    try:
+        if wishes == [header for header in unpack(packed, HEADERS) if header[0] in renewed]:
+            return None
+        fetch = fetch_of(store, page)
+    except Damaged:
+        DamageNotes(store.path)(page)
+        return None
+    fetch.headers = [header for header in fetch.headers if header[0] not in renewed] + wishes
+    fetch.fetched_at = time.time()
+    return fetch
 
 
 def indexed_fetches(store: Store) -> Iterator[tuple[str, bool, Fetch]]:
@@ -132,7 +140,13 @@ def indexed_fetches(store: Store) -> Iterator[tuple[str, bool, Fetch]]:
     """
     last = 0
     while rows := store.execute(sql, (last,)).fetchall():
-        yield from ((row[1], bool(row[2]), unpack_fetch(*row[3:])) for row in rows)
+        for page, site, home, *packed in rows:
+            try:
+                fetch = unpack_fetch(*packed)
+            except Damaged:
+                DamageNotes(store.path)(page)
+                continue
+            yield site, bool(home), fetch
         last = rows[-1][0]
 
 

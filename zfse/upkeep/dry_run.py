@@ -11,7 +11,7 @@ from msgspec import Struct
 from zfse.config import Config
 from zfse.filters.chain import announce_plugins
 from zfse.filters.crashes import CrashGuard
-from zfse.filters.refilter import stale_pages
+from zfse.filters.refilter import judged_again, stale_pages
 from zfse.filters.trial import Trial
 from zfse.session import Session
 from zfse.store import open_store, sites
@@ -64,8 +64,10 @@ def _page_moves(session: Session) -> Iterator[_Move]:
     for page in stale_pages(session.store, session.judge):
         page.domain.fields = {}
         if not session.screen([page.domain])[0].outcome:
-            verdict = session.judge.verdict(page.domain, page.fetch, home=page.home)
+            verdict = judged_again(session.store, session.judge, page)
+            if verdict is None:
+                continue
             trial.observe(verdict.outcome, verdict.detail, verdict.passed)
             if verdict.outcome != page.outcome:
-                yield "pages", page.outcome, verdict.outcome, page.domain.name if page.home else page.fetch.url
+                yield "pages", page.outcome, verdict.outcome, page.domain.name if page.home else page.url
     trial.close()
