@@ -128,9 +128,9 @@ class Engine:
             if isinstance(leaf, Compare) and leaf.field not in ("js", "css", NEW):
                 self._require(Filter("has", leaf.field), f'No page has a field "{leaf.field}".', ["js", "css"])
             elif isinstance(leaf, Filter) and leaf.facet == "is":
-                from zfse.filters.rules import Rules
+                from zfse.filters.rulebook import Rulebook
 
-                known = [*Rules(self._config.paths.rules, "trait").names, "smallweb", "join", "unlinked"]
+                known = [*Rulebook(self._config.paths.rules).names("trait"), "smallweb", "join", "unlinked"]
                 if leaf.value not in known:
                     self._require(leaf, f"No page has the trait {leaf.value!r:.60}.", known)
 
