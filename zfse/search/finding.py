@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -55,6 +56,10 @@ class Sketched:
         self.source = source
         self.sketch = b" " + sketch(source)  # so a word's place in the source is that of the space before it here
 
+    def haystack(self, clue: bytes | str) -> Any:
+        """Unspaced scripts have no case, and are sought as they are."""
+        return self.source if isinstance(clue, str) else self.sketch
+
 
 class Finder:
     """Finds one term in the pages of one stemmer."""
@@ -73,6 +78,23 @@ class Finder:
         for place in islice(self._places(page, start, end), _MOST_TRIES):
             if span := self._read(page.source, place):
                 yield span
+
+    def frequency(self, page: Sketched) -> int:
+        """About how often it stands there."""
+        return sum(page.haystack(clue).count(clue) for clue in self._rare_clues)
+
+    def guess(self, source: str, start: int) -> int:
+        """Where its words first stand as they were typed, in lower case or with a capital; -1 if they do not."""
+        typed = " ".join(self._term.words or self._tokens)
+        for spelling in (f" {typed}", typed.capitalize(), f"\n{typed}"):
+            place = source.find(spelling, start)
+            for _ in range(_MOST_TRIES):
+                if place < 0:
+                    break
+                if self._read(source, place):
+                    return place
+                place = source.find(spelling, place + 1)
+        return -1
 
     def respelled_spans(self, page: Sketched, letters: bytes) -> Iterator[Span]:
         """Where the same letters stand joined or split otherwise. `letters` is the sketch without its spaces."""
@@ -138,9 +160,9 @@ def _stable_start(token: str, length: int) -> str:
 
 def _occurrences(clues: list[bytes | str], page: Sketched, start: int, end: int) -> Iterator[int]:
     for clue in clues:
-        haystack = page.source if isinstance(clue, str) else page.sketch
+        haystack = page.haystack(clue)
         place = start - 1
-        while (place := haystack.find(clue, place + 1, end + len(clue) - 1)) >= 0:  # type: ignore[arg-type]
+        while (place := haystack.find(clue, place + 1, end + len(clue) - 1)) >= 0:
             yield place if isinstance(clue, str) else page.sketch.rfind(b" ", 0, place + 1)
 
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from zfse.search import text
 from zfse.search.letters import is_unspaced, unaccented
 from zfse.search.tree import And, Node, Not, Or, Words, any_of
@@ -42,7 +44,7 @@ def respelled(root: Node, known: Known = lambda _: True) -> Node:
 def _others(term: Words, known: Known) -> list[Words]:
     plain = tuple(map(unaccented, term.words))
     spellings = [plain]
-    if not (term.quoted or term.prefix or term.site):
+    if not (term.quoted or term.prefix):
         spellings += _joined(term)
         if len(term.words) == 1:
             spellings += _split(term.words[0])
@@ -63,22 +65,20 @@ def _terms(spellings: list[Spelling], like: Words, known: Known) -> list[Words]:
         whole = words[:-1] if like.prefix else words
         # The longest word is the likeliest to be unknown.
         if all(map(known, sorted(whole, key=len, reverse=True))):
-            found.append(like.spelled(words, WEIGHT))
+            found.append(replace(like, site="").spelled(words, WEIGHT))
     return found
 
 
 def _joined(term: Words) -> Iterator[Spelling]:
     """The term as one word, which a page may write so or with punctuation in it."""
     (first, forms), *rest = text.spellings(term.typed)
-    if len(rest) + 1 != len(term.words):
+    if len(rest) + 1 != len(term.words):  # a URL, of which only the host's words count
         return
     if not rest and len(first) > 1:
         yield (text.JOINED + unaccented(first),)
     for form in forms:
         if form.startswith("".join(term.words)) and text.stem(form) != term.tokens[0]:
             yield (form,)
-            if len(rest) > 1:  # B.Sc. and B.S.C.
-                yield (text.JOINED + unaccented(form),)
 
 
 def _split(word: str) -> Iterator[Spelling]:
