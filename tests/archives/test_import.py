@@ -1,11 +1,12 @@
 import gzip
-from io import BytesIO
+from io import BufferedReader, BytesIO, RawIOBase
 
 import pytest
 from warcio import ArchiveIterator
 
 from tests.support.workspace import Sandbox, page
 from zfse import ZfseError
+from zfse.archives.warc import DamagedArchive, read_warc
 
 
 def record(url, body, *headers, status=200, date="2024-05-01T10:00:00Z", kind="response", media="text/html"):
@@ -141,3 +142,30 @@ def test_export_reads_back_to_the_same_sites_and_pages(workspace, tmp_path, comp
     assert list(copy.export()) == list(workspace.export()) and copy.status() == workspace.status()
     assert copy.search("café")[0].document.home
     copy.close()
+
+
+class Endless(RawIOBase):
+    def __init__(self, start, repeated):
+        self.start, self.repeated, self.given = start, repeated, 0
+
+    def readable(self):
+        return True
+
+    def readinto(self, buffer):
+        data, self.start = self.start or self.repeated * (len(buffer) // len(self.repeated)), b""
+        buffer[: len(data)] = data
+        self.given += len(data)
+        assert self.given < 1 << 20
+        return len(data)
+
+
+@pytest.mark.parametrize("start", [b"WARC/", b"WARC/1.0\r\nWARC-Type: ", home("a.test"), home("a.test")[:-4]])
+@pytest.mark.parametrize("repeated", [b"a", b"X: y\r\n", b" more\r\n"])
+def test_headers_without_end_are_refused_at_once(start, repeated):
+    with pytest.raises(DamagedArchive, match="is damaged"):
+        list(read_warc(BufferedReader(Endless(start, repeated), 1 << 16), 1 << 20))
+
+
+def test_a_response_with_a_huge_header_costs_only_itself(workspace):
+    huge = record("https://big.test/", page("Big"), "X-Long: " + "a" * 3_000_000)
+    assert workspace.import_warc(archive(workspace, huge, home("a.test"))) == 1

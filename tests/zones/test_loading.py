@@ -9,6 +9,7 @@ import threading
 import pytest
 
 from zfse.session import session
+from zfse.zones.update import ZoneUpdate
 
 NAMES = [f"d{n:02}.test" for n in range(20)]
 PAGE = "<title>Dragons</title><p>A long tale of dragons, and of the people who keep them in the hills above the town."
@@ -315,3 +316,34 @@ def test_a_site_that_returns_after_compact_is_due_and_export_tells_what_it_lacks
     load(workspace)
     assert due(workspace) == ["d00.test"]
     assert "freed their bodies: 1." in workspace.cli("export", "-o", "all.warc").stderr
+
+
+@pytest.mark.parametrize("new_file", ["test.txt", "newer.txt"])
+def test_the_previous_file_undoes_an_interrupted_update(workspace, monkeypatch, new_file):
+    workspace.configure(file_bulk_output_qty=5)
+    write(workspace, NAMES)
+    load(workspace)
+    previous = shutil.copy2(workspace.paths.zone_files / "test.txt", workspace.root / "previous")
+    write(workspace, [*(f"a{n:02}.test" for n in range(30)), *NAMES[10:]], new_file, serial=2)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(ZoneUpdate, "drop_rest", lambda _: 1 / 0)
+        load(workspace)
+    assert workspace.status().outcomes["lapsed"] == 10
+    (workspace.paths.zone_files / new_file).unlink()
+    shutil.copy2(previous, workspace.paths.zone_files / "test.txt")
+    assert load(workspace).problems == []
+    assert due(workspace) == NAMES
+    assert [(zone.domains, zone.loading) for zone in workspace.zones()] == [(20, False)]
+
+
+def test_a_file_that_stops_anywhere_in_a_record_lapses_nothing(workspace):
+    write(workspace, NAMES)
+    load(workspace)
+    file = workspace.paths.zone_files / "test.txt"
+    whole = file.read_text()
+    for end in range(whole.index("d14.test") + 1, whole.index("d15.test")):
+        file.write_text(whole[:end])
+        assert "truncated" in load(workspace).problems[0], whole[end - 20 : end]
+    assert due(workspace) == NAMES
+    file.write_text(whole.replace("d03.test", "d03b.test").rstrip())  # as some editors save it
+    assert load(workspace).status.outcomes == {"lapsed": 1, "pending": 20}

@@ -10,6 +10,7 @@ from zfse.archives.warc import DamagedArchive, Record, read_warc
 from zfse.crawl.net.encodings import decoded
 from zfse.crawl.recorder import Recorder
 from zfse.errors import ZfseError
+from zfse.files import printable
 from zfse.model import Fetch
 from zfse.names import ascii_name, home_key, host_of, is_within, page_key, without_www
 from zfse.outcomes import Rejected
@@ -44,7 +45,7 @@ def import_archives(session: Session, files: Sequence[Path]) -> int:
             importer.read(file)
         except DamagedArchive as error:
             kept = f" Pages kept from before the fault: {importer.taken - before:,}." * (importer.taken > before)
-            faults.append(f"{file.name} {error}. Import a whole .warc or .warc.gz file.{kept}")
+            faults.append(f"{printable(file.name)} {error}. Import a whole .warc or .warc.gz file.{kept}")
     importer.finish()
     if faults:
         raise ZfseError(" ".join(faults))
@@ -62,7 +63,7 @@ class _Importer:
         self.taken = 0
 
     def read(self, file: Path) -> None:
-        with file.open("rb") as raw, Stage(f"Importing {file.name}", file.stat().st_size, "bytes") as stage:
+        with file.open("rb") as raw, Stage(f"Importing {printable(file.name)}", file.stat().st_size, "bytes") as stage:
             seekable = raw.seekable()
             try:
                 for record in read_warc(raw, self._limit + _FRAMING):

@@ -1,5 +1,6 @@
 """Reads and writes web archives."""
 
+import math
 import re
 import time
 from collections.abc import Iterable, Iterator
@@ -24,6 +25,7 @@ _SITE, _HOME = "ZFSE-Site", "ZFSE-Home"
 _TRANSPORT = {"content-encoding", "content-length", "transfer-encoding"}
 _TOKEN = re.compile(r"[!#-'*+.^-z|~0-9A-Z-]+")
 _BLOCK = 1 << 16
+_LONGEST_HEAD = 1 << 18  # bytes, of a record's headers and of its response's
 
 
 class DamagedArchive(Exception):
@@ -38,16 +40,19 @@ class Record(NamedTuple):
 
 def read_warc(file: BufferedReader, limit: int) -> Iterator[Record]:
     """The HTTP responses in an archive, with at most `limit` bytes of each body."""
-    records = WARCIterator(_Inflated(file), no_record_parse=True, block_size=_BLOCK)
+    source = _Inflated(file)
+    records = WARCIterator(source, no_record_parse=True, block_size=_BLOCK)
     try:
         for record in records:
             if record.length is None:
                 raise DamagedArchive("is cut short")
+            source.allowance = math.inf
             found = _record(record, records.loader.http_parser, limit)
             while record.raw_stream.read(_BLOCK):
                 pass
             if record.raw_stream.limit:
                 raise DamagedArchive("is cut short")
+            source.allowance = _LONGEST_HEAD
             if found:
                 yield found
     except ArchiveLoadFailed:
@@ -61,8 +66,11 @@ class _Inflated:
         blocks = iter(partial(file.read, _BLOCK), b"")
         self._blocks = _inflate(blocks) if file.peek(2).startswith(b"\x1f\x8b") else blocks
         self._started = False
+        self.allowance: float = _LONGEST_HEAD  # warcio would look for the end of a header for ever.
 
     def read(self, size: int) -> bytes:
+        if self.allowance < 0:
+            raise DamagedArchive(f"is damaged: a record's headers do not end within {_LONGEST_HEAD >> 10} KiB")
         try:
             data = next(filter(None, self._blocks), b"")
         except isal_zlib.error:  # type: ignore[misc]
@@ -70,6 +78,7 @@ class _Inflated:
         if not self._started and not data.startswith(b"WARC/"):
             raise DamagedArchive("is not a WARC file" if data else "is empty")
         self._started = True
+        self.allowance -= len(data)
         return data
 
 
@@ -92,18 +101,23 @@ def _record(record: Any, http_parser: Any, limit: int) -> Record | None:
     url, stream = fields.get("warc-target-uri", ""), record.raw_stream
     if record.rec_type not in ("response", "resource") or not record.length or url[:4].lower() != "http":
         return None
+    body = b""
     if record.rec_type == "resource":
         status, headers = "200", [("content-type", record.content_type or "")]
     else:
+        start = BytesIO(stream.read(_LONGEST_HEAD))
         try:
-            head = http_parser.parse(stream)
+            head = http_parser.parse(start)
         except EOFError:
             return None
+        if start.tell() == _LONGEST_HEAD:
+            return None
         status, headers = head.get_statuscode(), [(name.lower(), value) for name, value in head.headers]
+        body = start.read()
     if not (len(status) == 3 and status.isdecimal()):
         return None
-    body = stream.read(limit)
-    truncated = "warc-truncated" in fields or stream.limit > 0
+    truncated = "warc-truncated" in fields or len(body) + stream.limit > limit
+    body = body[:limit] + stream.read(max(limit - len(body), 0))
     if any(name == "transfer-encoding" and "chunked" in value.lower() for name, value in headers):
         body = ChunkedDataReader(BytesIO(body)).read()
     fetch = Fetch(url, int(status), headers, body, _time(fields.get("warc-date", "")), truncated)

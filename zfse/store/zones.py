@@ -70,3 +70,13 @@ def forget_files(store: Store, files: Iterable[str]) -> None:
 def forget_checksum(store: Store, file: str) -> None:
     """The file is still passed over, but touching it is enough to have it read again."""
     store.execute("UPDATE zone_files SET checksum = NULL WHERE file = ?", (file,))
+
+
+def forget_stamp(store: Store, file: str) -> None:
+    """The store is about to differ from what the file held when last read, so it must be read whatever it holds."""
+    store.execute("UPDATE zone_files SET stamp = '' WHERE file = ?", (file,))
+
+
+def is_half_replaced(store: Store, file: str) -> bool:
+    """Whether a zone that came from this file has taken in part of another version."""
+    return bool(store.value("SELECT 1 FROM zones WHERE loading AND file = ?", file))

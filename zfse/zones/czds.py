@@ -8,7 +8,6 @@ from collections.abc import Callable
 from http.client import HTTPException, HTTPResponse
 from pathlib import Path
 from typing import TypeVar
-from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import BaseHandler, Request, build_opener
 
@@ -17,12 +16,12 @@ import msgspec
 from zfse.errors import UsageError, ZfseError
 from zfse.names import ascii_name, is_within
 from zfse.version import __version__
+from zfse.zones.resuming import Broken, Refused, ask
 
 T = TypeVar("T")
 
 _LOGIN = "https://account-api.icann.org/api/authenticate"
 _LINKS = "https://czds-api.icann.org/czds/downloads/links"
-_PATIENCE = 120  # seconds of silence; a whole download may take hours
 _LONGEST_ANSWER = 1 << 22
 
 _PORTAL = "https://czds.icann.org"
@@ -42,21 +41,8 @@ _ADVICE = {
 _LOGIN_ADVICE = _ADVICE | {401: f"wrong user name or password. They are those of {_PORTAL}."}
 
 
-class Refused(ZfseError):
-    def __init__(self, place: str, status: int, advice: dict[int, str] = _ADVICE) -> None:
-        super().__init__(f"{place}: HTTP {status}: {advice.get(status, 'an unexpected answer. Try again later.')}")
-        self.status = status
-
-
 class AccountError(ZfseError):
     """No other zone will fare better."""
-
-
-class Broken(ZfseError):
-    """The connection failed, and another try may not."""
-
-    def __init__(self, place: str, cause: object) -> None:
-        super().__init__(f"{place}: the connection failed ({getattr(cause, 'reason', cause)}). Try again later.")
 
 
 class _Token(msgspec.Struct):
@@ -120,14 +106,7 @@ class Czds(BaseHandler):
     handler_order = 400  # ahead of the handler that sets urllib's own User-Agent
 
     def _open(self, request: Request, place: str, advice: dict[int, str] = _ADVICE) -> HTTPResponse:
-        try:
-            response: HTTPResponse = self._opener.open(request, timeout=_PATIENCE)
-        except HTTPError as error:
-            error.close()
-            raise Refused(place, error.code, advice) from None
-        except (OSError, HTTPException) as error:
-            raise Broken(place, error) from None
-        return response
+        return ask(self._opener, request, place, advice)
 
     def _log_in(self) -> None:
         self._token, (user, password) = None, self._credentials()

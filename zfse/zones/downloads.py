@@ -18,14 +18,15 @@ class Memo(msgspec.Struct):
     started_at: float = 0.0
     length: int | None = None
     validator: str = ""  # the ETag or Last-Modified of the version that the draft is part of
+    release: str = ""  # of Common Crawl
 
 
-class Download:
-    """One zone's way into zone-files/. Its working files are hidden there, so `run` passes them over."""
+class Draft:
+    """A file on its way. It is hidden in zone-files/, so `run` passes it over."""
 
-    def __init__(self, folder: Path, apex: str) -> None:
-        self.apex, self.target = apex, folder / f"{apex}.txt.gz"
-        self.draft, self._memo_file = folder / f".{apex}.part", folder / f".{apex}.json"
+    def __init__(self, folder: Path, name: str) -> None:
+        self.name = name
+        self.path, self._memo_file = folder / f".{name}.part", folder / f".{name}.json"
         try:
             self.memo = msgspec.json.decode(self._memo_file.read_bytes(), type=Memo)
         except (FileNotFoundError, msgspec.DecodeError):
@@ -33,29 +34,38 @@ class Download:
 
     @property
     def received(self) -> int:
-        return self.draft.stat().st_size if self.draft.exists() else 0
+        return self.path.stat().st_size if self.path.exists() else 0
 
     def remember(self) -> None:
         with replacing(self._memo_file) as file:
             file.write(msgspec.json.encode(self.memo))
 
+
+class Download(Draft):
+    """One zone's way into zone-files/."""
+
+    def __init__(self, folder: Path, apex: str) -> None:
+        super().__init__(folder, apex)
+        self.target = folder / f"{apex}.txt.gz"
+
     def install(self) -> None:
         """Replace the previous file, if the draft is a whole copy of the zone."""
-        if fault := self._fault():
-            self.draft.unlink()
-            raise ZfseError(f"{self.apex}: the download {fault}, so it was thrown away. Try again later.")
-        self.draft.replace(self.target)
+        fault = self._fault()
+        if fault:
+            self.path.unlink()
+            raise ZfseError(f"{self.name}: the download {fault}, so it was thrown away. Try again later.")
+        self.path.replace(self.target)
 
     def _fault(self) -> str | None:
-        reader = MasterReader(self.apex)
+        reader = MasterReader(self.name)
         try:
-            with open_gzip(self.draft) as text:
+            with open_gzip(self.path) as text:
                 reader.feed(text.read(1 << 16).decode(errors="replace") + "\n")
                 while text.read(1 << 20):
                     pass
         except DAMAGE as error:
             return f"is not a whole gzip file ({error})"
-        return None if reader.apex == self.apex else "does not start with the zone's SOA record"
+        return None if reader.apex == self.name else "does not start with the zone's SOA record"
 
 
 def alone_in(folder: Path) -> AbstractContextManager[object]:

@@ -20,14 +20,23 @@ def download(
     *,
     axfr: str | None = None,
     tsig: str | None = None,
+    common_crawl: bool = False,
     force: bool = False,
     ask_login: AskLogin | None = None,
 ) -> list[str]:
-    """From CZDS, or else from the server `axfr`. Gives a message for each zone that failed."""
+    """From CZDS, or else from the server `axfr` or from Common Crawl. Gives a message for each zone that failed."""
     apexes = [_apex(name) for typed in names for name in typed.split(",") if name]
     if axfr and not apexes:
         raise UsageError("Name the zone to transfer, as in `zfse zones download se --axfr zonedata.iis.se`.")
+    if common_crawl and axfr:
+        raise UsageError("Choose one of --axfr and --common-crawl.")
+    if common_crawl and not apexes:
+        raise UsageError("Name the top-level domains, as in `zfse zones download de fr --common-crawl`.")
     with alone_in(paths.zone_files):
+        if common_crawl:
+            from zfse.zones.common_crawl import download_names
+
+            return download_names(paths.zone_files, apexes, force=force)
         if axfr:
             return _transfer(paths, apexes, axfr, tsig)
         return _from_czds(paths, apexes, force, ask_login)

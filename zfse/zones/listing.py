@@ -33,16 +33,17 @@ class Listing:
 
     def __init__(self, reader: Reader, sorter: Sorter) -> None:
         self.place, self._sorter = reader.place, sorter
-        self.at_most = sorter.at_most
+        self.at_most, self.highest = sorter.at_most, sorter.highest
         # Without an SOA record there is no apex to know it by, so it goes by the name of its file.
         self.name = list_name(reader.place)
         self.serial: int | None = None
-        self.closed = self.failed = False
+        self.closed = self.failed = self.unended = self.cut = False
         self._apexes: set[str] = set()
         self._has_strays = False
         if isinstance(reader, MasterReader):
             self.name, self.serial, self._apexes = reader.apex or self.name, reader.serial, reader.apexes
             self.closed, self.failed = reader.closed, reader.failed
+            self.unended, self.cut = reader.unended, reader.cut
             # NS records of a top-level domain are its own, unless this is the root zone.
             self._has_strays = reader.apex is None and ROOT not in reader.apexes
         self.at_least = 0 if self._has_strays else max(sorter.at_least - len(self._apexes), 0)

@@ -1,7 +1,6 @@
 """The first stage: takes what is new in zone-files/ into the store."""
 
 import logging
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -11,13 +10,14 @@ from isal.isal_zlib import crc32
 
 from zfse.config import Config
 from zfse.errors import UsageError, ZfseError
-from zfse.files import files_in
+from zfse.files import files_in, printable
 from zfse.model import Domain
 from zfse.progress import Stage
 from zfse.session import Session
-from zfse.store import Store, sites, zones
+from zfse.store import Store, members, sites, zones
 from zfse.store.zones import Seen, Zone
 from zfse.zones.listing import Listing, distinct, list_name, read_file
+from zfse.zones.sorting import END
 from zfse.zones.update import ZoneUpdate
 from zfse.zones.writer import writer
 
@@ -27,6 +27,7 @@ _LEFTOVERS = ("~", ".bak", ".swp", ".tmp", ".part", ".crdownload")  # of editors
 _LARGEST_BATCH = 20_000  # keeps memory small and transactions short
 # A version is much smaller if it loses at least so many names and more than this share of them.
 _SUSPECT_LOSSES = ((5, 0.5), (1_000, 0.2))
+_FEW = 5  # names, whose loss from a file without a last line end is suspect
 
 
 class ZoneFile(NamedTuple):
@@ -47,24 +48,35 @@ class ZoneFile(NamedTuple):
 def load_zones(session: Session, *, confirmed: bool = False) -> list[str]:
     """Load the files that changed since the last run. Gives a message for each that failed or was refused."""
     store, files, seen = session.store, _files(session.config), zones.seen_files(session.store)
-    if missing := seen.keys() - {file.name for file in files}:
+    missing = seen.keys() - {file.name for file in files}
+    if missing:
         zones.forget_files(store, missing)
     problems: list[str] = []
     loaded: set[int] = set()
     for file in files:
-        if (before := seen.get(file.name)) and before.stamp == file.stamp:
+        before = seen.get(file.name)
+        # After an interrupted load the store is between two versions, so even an unchanged file has news.
+        settled = before is not None and before.stamp != "" and not zones.is_half_replaced(store, file.name)
+        if before and settled and before.stamp == file.stamp:
             continue
         try:
             now = Seen(file.stamp, file.checksum())
         except OSError as error:
             problems.append(f"{file.name} cannot be read: {error.strerror}.")
             continue
-        if not before and (old := next((name for name in missing if seen[name].checksum == now.checksum), None)):
-            zones.rename_list(store, list_name(old), list_name(file.name))
-        found = [] if before and before.checksum == now.checksum else _load_file(session, file, loaded, confirmed)
+        former_names = [name for name in missing if seen[name].checksum == now.checksum]
+        if former_names and not before:
+            zones.rename_list(store, list_name(former_names[0]), list_name(file.name))
+        unchanged = before is not None and before.checksum == now.checksum
+        found = [] if unchanged and settled else _load_file(session, file, loaded, confirmed or unchanged)
         if not found:
             zones.note_file(store, file.name, now)
         problems += found
+    for zone in zones.every(store):
+        if zone.loading:
+            log.warning(
+                f"Only part of {zone.apex} is loaded. Put a whole version into zone-files/, or remove the zone."
+            )
     return problems
 
 
@@ -93,7 +105,7 @@ def _files(config: Config) -> list[ZoneFile]:
     for path in files_in(folder):
         if path.name.lower().endswith(_LEFTOVERS):
             continue
-        name = os.fsencode(path.name if path == folder else path.relative_to(folder)).decode(errors="replace")
+        name = printable(path.name if path == folder else path.relative_to(folder))
         status = path.stat()
         found.append(ZoneFile(path, name, f"{status.st_size} {status.st_mtime_ns}", status.st_size, status.st_mtime))
     return sorted(found, key=lambda file: -file.modified_at)
@@ -118,11 +130,13 @@ def _load_file(session: Session, file: ZoneFile, loaded: set[int], confirmed: bo
             return [str(error)]
         for listing in listings:
             zone = zones.get_or_add(session.store, listing.name, listing.serial is None)
+            doubt = None if confirmed else _doubt(listing, zone, session.store)
             if _is_superseded(listing, file, zone, zone.id in loaded):
                 log.info(f"Skipped {listing.place}: {zone.file} is a newer version of {zone.apex}.")
-            elif not confirmed and (doubt := _doubt(listing, zone)):
+            elif doubt:
                 problems.append(f"{listing.place} was refused: {doubt}. If it is right, `zfse run --yes` takes it.")
             else:
+                zones.forget_stamp(session.store, file.name)
                 _load(session, listing, file, zone)
                 loaded.add(zone.id)
     return problems
@@ -136,16 +150,28 @@ def _is_superseded(listing: Listing, file: ZoneFile, zone: Zone, just_loaded: bo
     return 0 < behind < 2**31 or (just_loaded and not behind)
 
 
-def _doubt(listing: Listing, zone: Zone) -> str | None:
+def _doubt(listing: Listing, zone: Zone, store: Store) -> str | None:
     """Why this version may be only a part of the zone."""
     if listing.failed:
         return "it is truncated, since it reports a failed transfer"
+    if listing.cut:
+        return "it is truncated, since it ends in the middle of a record"
+    if listing.unended and _lacks_the_end(listing, zone, store):
+        return "it looks truncated, since its last line has no end and names are missing"
     if zone.domains and zone.closed and not listing.closed:
         return f"it looks truncated, since it lacks the closing SOA record that {zone.apex} had before"
     # Counting takes a pass over the names, which the lower bound nearly always spares.
-    if _is_much_smaller(listing.at_least, zone.domains) and _is_much_smaller(count := listing.count(), zone.domains):
-        return f"it is much smaller than before ({count:,} domains, down from {zone.domains:,})"
+    if _is_much_smaller(listing.at_least, zone.domains):
+        count = listing.count()
+        if _is_much_smaller(count, zone.domains):
+            return f"it is much smaller than before ({count:,} domains, down from {zone.domains:,})"
     return None
+
+
+def _lacks_the_end(listing: Listing, zone: Zone, store: Store) -> bool:
+    """Whether it is shorter than the stored version, or, being sorted, stops earlier."""
+    beyond = members.between(store, zone, listing.highest, END, _FEW)
+    return len(beyond) == _FEW or (zone.domains >= _FEW and listing.count() <= zone.domains - _FEW)
 
 
 def _is_much_smaller(now: int, before: int) -> bool:

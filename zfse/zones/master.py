@@ -52,6 +52,8 @@ class MasterReader(Reader):
         self.apexes: set[str] = set()  # owners that are known not to be delegations
         self.closed = False  # the last record repeats the SOA, as in a transfer
         self.failed = False  # dig says that the transfer broke off
+        self.unended = False  # the last line is a record without a line end
+        self.cut = False  # and that record is plainly incomplete
         self._origin: str | None = None
         self._origin_is_guess = False
         self._owner = ""  # of the previous record, as written
@@ -63,13 +65,29 @@ class MasterReader(Reader):
         chunk = chunk.lower()
         start = 0 if self._depth or "(" in chunk else self._take_common(chunk)
         self.line += chunk.count("\n", 0, start)
-        for text in chunk[start:].removesuffix("\n").split("\n"):
+        *lines, last = chunk[start:].split("\n")
+        for text in lines:
             self.line += 1
             self._take_line(text)
+        if last.strip(" \t\x1a"):
+            self._take_last_line(last, dots_are_usual=".\n" in chunk)
 
     def finish(self) -> None:
         if self._depth:
             raise ZfseError(f'{self.place}, line {self._opened_at}: "(" is never closed. Is the file cut short?')
+
+    def _take_last_line(self, text: str, *, dots_are_usual: bool) -> None:
+        """One without a line end: an editor may have left that out, or a copy may have stopped there."""
+        unreadable = self.unreadable
+        self.line += 1
+        self._take_line(text)
+        if ";" in text or text.lstrip().startswith(("#", "//")):
+            return
+        self.unended = not self.closed
+        *_, kind, data = ["", *text.split()]
+        dots_are_usual &= self._origin is None or self._origin_is_guess
+        half_a_host = kind == "ns" and dots_are_usual and not (data.endswith(".") and data.count(".") > 1)
+        self.cut = half_a_host or self.unreadable > unreadable
 
     def _take_common(self, chunk: str) -> int:
         """Gives where to go on: at the last line taken, since the next may inherit its owner."""

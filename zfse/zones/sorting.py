@@ -38,7 +38,7 @@ class Sorter:
     def __init__(self, scratch: IO[bytes]) -> None:
         self._scratch = scratch
         self._runs: list[tuple[str, int]] = []  # the first name and the position of each
-        self._highest = ""
+        self.highest = ""
         self.at_most = self.at_least = 0  # names with more than a DS record; close bounds if they came in order
 
     def write(self, entries: Entries) -> None:
@@ -47,8 +47,8 @@ class Sorter:
         if names:
             self._runs.append((names[0], self._scratch.seek(0, 2)))
             self.at_most += len(names)
-            self.at_least += len(names) - bisect_right(names, self._highest) - evidence.count(SIGNED)
-            self._highest = max(self._highest, names[-1])
+            self.at_least += len(names) - bisect_right(names, self.highest) - evidence.count(SIGNED)
+            self.highest = max(self.highest, names[-1])
         for start in range(0, len(names), _PIECE):
             end = start + _PIECE
             packed = msgspec.msgpack.encode((names[start:end], evidence[start:end], "".join(names[end : end + 1])))
