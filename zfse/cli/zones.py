@@ -26,14 +26,15 @@ def zones() -> None:
 @click.option(
     "--tsig", metavar="ALGORITHM:NAME:SECRET", envvar="ZFSE_TSIG", help="The key for --axfr, if it needs one."
 )
-@click.option("--force", is_flag=True, help="Download a zone a second time in a day.")
-def download(workspace: Workspace, names: tuple[str, ...], server: str | None, tsig: str | None, force: bool) -> None:
+@click.option("--common-crawl", is_flag=True, help="Take the names that Common Crawl knows, without an account.")
+@click.option("--force", is_flag=True, help="Download again what was downloaded today, or has no newer release.")
+def download(workspace: Workspace, names: tuple[str, ...], server: str | None, tsig: str | None, **flags: bool) -> None:
     """Fetch zones from ICANN's CZDS: those named, or all that are approved.
 
     The login comes from ZFSE_CZDS_USERNAME and ZFSE_CZDS_PASSWORD, or is asked for.
     """
     ask_login = _ask_login if sys.stdin.isatty() else None
-    complain(workspace.zones.download(*names, axfr=server, tsig=tsig, force=force, ask_login=ask_login))
+    complain(workspace.zones.download(*names, axfr=server, tsig=tsig, ask_login=ask_login, **flags))
     say("`zfse run` loads what is new.")
 
 
