@@ -6,6 +6,7 @@ import threading
 import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import dns.message
 import dns.rcode
@@ -14,6 +15,7 @@ import dns.tsig
 import pytest
 
 from zfse.cli.main import invoke
+from zfse.zones import resuming
 
 PASSWORD = "open sesame"
 
@@ -86,6 +88,13 @@ def czds(monkeypatch):
             monkeypatch.setenv(f"ZFSE_CZDS_{name}", value)
         monkeypatch.setenv("no_proxy", "*")
         yield server
+
+
+@pytest.fixture(autouse=True)
+def pauses(monkeypatch):
+    """The seconds that downloads would have waited."""
+    monkeypatch.setattr(resuming, "time", SimpleNamespace(sleep=(seconds := []).append))
+    return seconds
 
 
 @pytest.fixture
@@ -179,6 +188,13 @@ def test_broken_download_goes_on_where_the_server_allows(workspace, czds, downlo
     assert czds.requests[-1][1]["Range"] == "bytes=200-"
 
 
+def test_retries_wait_for_minutes_and_an_outage_ends_the_command(czds, download, pauses):
+    czds.files["third"], czds.cuts = zone_file("third"), [0] * 9
+    code, said = download()
+    assert (code, "Trying again in 4 min" in said, pauses) == (1, True, [60, 240] * 2)
+    assert "third" not in [zone for zone, _ in czds.requests]
+
+
 def test_part_of_an_older_file_is_not_continued(workspace, czds, download):
     czds.cuts = [200, 0, 0]
     code, said = download("bank")
@@ -218,13 +234,14 @@ class Transfer(socketserver.StreamRequestHandler):
                 dns.rrset.from_text("fika.se.", 60, "IN", "DS", f"1 8 1 {'ab' * 20}"),
                 *[soa] * self.server.whole,
             ]
-        self.wfile.write(response.to_wire(prepend_length=True))
+        self.wfile.write(response.to_wire(prepend_length=True).replace(*self.server.forgery))
 
 
 @pytest.fixture
 def axfr():
     with serving(socketserver.TCPServer(("127.0.0.1", 0), Transfer)) as server:
         server.whole, server.key, server.option = True, None, f"--axfr=127.0.0.1:{server.server_address[1]}"
+        server.forgery = b"", b""
         yield server
 
 
@@ -244,3 +261,90 @@ def test_transfer_with_a_key(axfr, download):
     assert (code, "REFUSED" in said) == (1, True)
     assert download("se", axfr.option, "--tsig", "nonsense")[0] == 2
     assert download("se", axfr.option, "--tsig", "hmac-sha512:public:c2VjcmV0")[0] == 0
+    axfr.forgery = b"Fika", b"Fake"
+    code, said = download("se", axfr.option, "--tsig", "hmac-sha512:public:c2VjcmV0")
+    assert (code, "TSIG signature fails" in said) == (1, True)
+
+
+def test_nothing_is_parsed_before_the_transfer_has_ended_however_long_that_takes(axfr, download, monkeypatch):
+    from zfse.zones import axfr as client
+
+    real, an_hour_later = client._receive, time.time() + 3_600
+
+    def receive(*arguments):
+        real(*arguments)
+        monkeypatch.setattr(time, "time", lambda: an_hour_later)
+
+    monkeypatch.setattr(client, "_receive", receive)
+    axfr.key = dns.tsig.Key("public.", "c2VjcmV0", "hmac-sha512")
+    assert download("se", axfr.option, "--tsig", "hmac-sha512:public:c2VjcmV0")[0] == 0
+
+
+class CommonCrawl(Icann):
+    def do_GET(self):
+        server = self.server
+        server.requests.append((self.path, self.headers["Range"]))
+        if self.path == "/graphinfo.json":
+            return self.answer(200, json.dumps([{"id": server.release, "crawls": []}, {"id": "older"}]).encode())
+        if self.path != f"/projects/hyperlinkgraph/{server.release}/domain/{server.release}-domain-vertices.txt.gz":
+            return self.answer(404)
+        trouble = server.troubles.pop(0) if server.troubles else None
+        if trouble == "busy":
+            return self.answer(403)
+        if asked := self.headers["Range"]:
+            start, length = int(asked[6:-1]), len(server.graph)
+            headers = {"Content-Range": f"bytes {start}-{length - 1}/{length}"}
+            return self.answer(206, server.graph[start:], headers, trouble)
+        return self.answer(200, server.graph, cut=trouble)
+
+
+def graph(*names):
+    return gzip.compress("".join(f"{number}\t{name}\t1\n" for number, name in enumerate(sorted(names))).encode())
+
+
+@pytest.fixture
+def common_crawl(monkeypatch):
+    with serving(ThreadingHTTPServer(("127.0.0.1", 0), CommonCrawl)) as server:
+        names = ["com.de", "de.100", "de.shop", "dev.tools", "de-x.odd", "fr.xn--caf-dma", "uk.co.tea", "uk.org.jam"]
+        vars(server).update(release="cc-2026", requests=[], troubles=[], graph=graph(*names))
+        base = f"http://127.0.0.1:{server.server_port}"
+        monkeypatch.setenv("ZFSE_COMMON_CRAWL_RELEASES_URL", f"{base}/graphinfo.json")
+        monkeypatch.setenv("ZFSE_COMMON_CRAWL_DATA_URL", base)
+        monkeypatch.setenv("no_proxy", "*")
+        yield server
+
+
+def pending(workspace):
+    assert workspace.run(until="zones").problems == []
+    return [site["domainName"] for site in workspace.export("pending")]
+
+
+def test_common_crawl_gives_the_names_of_each_suffix_once_a_release(workspace, common_crawl, download):
+    assert download("de", ".FR", "co.uk", "--common-crawl")[0] == 0
+    assert pending(workspace) == ["100.de", "shop.de", "tea.co.uk", "xn--caf-dma.fr"]
+    assert not list(workspace.paths.zone_files.glob("*.part"))
+    code, said = download("de", "--common-crawl")
+    assert (code, "already" in said, len(common_crawl.requests)) == (0, True, 3)
+    common_crawl.release, common_crawl.graph = "cc-2027", graph("de.neu", "de.shop")
+    code, said = download("de", "fr", "--common-crawl")
+    assert (code, "no names under .fr" in said) == (1, True)
+    assert pending(workspace) == ["neu.de", "shop.de", "tea.co.uk", "xn--caf-dma.fr"]
+    assert download("--common-crawl")[0] == 2
+
+
+def test_common_crawl_is_resumed_within_a_command_and_by_the_next(workspace, common_crawl, download, pauses):
+    common_crawl.troubles = [30, "busy", "busy"]
+    code, said = download("de", "--common-crawl")
+    assert (code, "limits the rate" in said, pauses, saved(workspace)) == (1, True, [240], {})
+    assert download("de", "--common-crawl")[0] == 0
+    assert common_crawl.requests[-1][1] == "bytes=30-"
+    assert pending(workspace) == ["100.de", "shop.de"]
+
+
+@pytest.mark.parametrize("spoil", [lambda b: b[:-4], lambda b: b[:-8] + bytes(8), lambda _: b"<html>", lambda _: b""])
+def test_bad_graph_leaves_the_previous_list(workspace, common_crawl, download, spoil):
+    download("de", "--common-crawl")
+    before = saved(workspace)
+    common_crawl.graph = spoil(graph(*(f"de.n{n}" for n in range(70_000))))
+    code, said = download("de", "--common-crawl", "--force")
+    assert (code, "thrown away" in said, saved(workspace)) == (1, True, before)

@@ -14,7 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from zfse import ZfseError
-from zfse.zones import archives, sorting
+from zfse.lists import text as list_text
+from zfse.zones import sorting
 from zfse.zones.listing import delegation, read_file
 
 SOA = "dev.\t900\tin\tsoa\ta.nic.dev. admin.nic.dev. 7 1800 900 604800 900\n"
@@ -191,7 +192,7 @@ def test_list_entries_that_name_no_site_are_unreadable(caplog):
     [
         ("", "zone holds nothing"),
         ("just some words\n", "zone holds no zone records or domain names"),
-        ("alpha.org\n".encode("utf-16"), "not UTF-8"),
+        ("alpha.org\n".encode("utf-16-le"), "not UTF-8"),
         ("; Transfer failed.\n", "only a failed zone transfer"),
         (f"{SOA}$INCLUDE /etc/passwd\n", r"line 2: \$INCLUDE"),
         ("@ IN SOA a b 1 2 3 4 5\nx NS a.example.\n", r"\$ORIGIN"),
@@ -208,7 +209,7 @@ def test_files_that_cannot_be_used_say_why(content, message):
 
 
 def test_shuffled_zone_merges_across_many_runs(monkeypatch):
-    monkeypatch.setattr(archives, "_CHUNK", 2_000)
+    monkeypatch.setattr(list_text, "_CHUNK", 2_000)
     monkeypatch.setattr(sorting, "RUN", 300)
     expected = {f"d{n}.dev": (tuple(f"ns{k}.example" for k in range(n % 6 + 1)), n % 5 == 0) for n in range(2_000)}
     lines = [f"{name}. 1 in ns {host}.\n" for name, (hosts, _) in expected.items() for host in hosts]
@@ -257,5 +258,5 @@ def test_reader_agrees_with_dnspython(records, chunk):
         if "NS" in kinds and (owner := name.to_text(True).lower()) != "dev":
             expected[owner] = tuple(sorted(ns.target.to_text(True).lower() for ns in kinds["NS"])), "DS" in kinds
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(archives, "_CHUNK", chunk)
+        patch.setattr(list_text, "_CHUNK", chunk)
         assert read(text) == expected

@@ -13,6 +13,7 @@ from typing import IO, Any, TextIO, cast
 from isal import igzip, isal_zlib
 
 from zfse.errors import ZfseError
+from zfse.files import encoding_of
 
 # What the unpackers raise on bad data. zipfile's RuntimeError is for a password or an unknown method.
 DAMAGE: tuple[type[Exception], ...] = (
@@ -31,7 +32,6 @@ open_gzip: Callable[..., IO[bytes]] = igzip.open
 _COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b": open_gzip, b"BZh": bz2.open, b"\xfd7zXZ\0": lzma.open}
 _DEEPEST = 4
 _CHUNK = 1 << 16
-_LONGEST_LINE = 1 << 20
 
 
 def texts(stream: Any, name: str, depth: int = 0) -> Iterator[tuple[str, TextIO]]:
@@ -50,7 +50,7 @@ def texts(stream: Any, name: str, depth: int = 0) -> Iterator[tuple[str, TextIO]
     elif head[257:262] == b"ustar":
         members = _tar_members(stream)
     else:
-        with io.TextIOWrapper(stream, "utf-8-sig", errors="replace") as text:
+        with io.TextIOWrapper(stream, encoding_of(head), errors="replace") as text:
             yield name, text
         return
     for path, member in members:
@@ -73,12 +73,3 @@ def _tar_members(stream: Any) -> Iterator[tuple[str, Any]]:
     # The checksum of a .tar.gz comes last, and the tar reader stops short of it.
     while stream.read(_CHUNK):
         pass
-
-
-def chunks(text: TextIO, name: str) -> Iterator[str]:
-    """The text in large pieces of whole lines."""
-    while chunk := text.read(_CHUNK):
-        rest = text.readline(_LONGEST_LINE)
-        if len(rest) == _LONGEST_LINE:
-            raise ZfseError(f"{name} has a line of over {_LONGEST_LINE:,} characters. Write one name on each line.")
-        yield chunk + rest

@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import IO
 
 from zfse.errors import ZfseError
+from zfse.lists.json_lists import is_json
+from zfse.lists.text import is_binary, text_chunks
 from zfse.model import Domain
 from zfse.zones import archives, sorting
-from zfse.zones.lists import ListReader
+from zfse.zones.lists import SiteList
 from zfse.zones.master import ROOT, MasterReader, is_master_file
 from zfse.zones.reader import Reader
 from zfse.zones.sorting import MOST_NAMESERVERS, SIGNED, Batch, Sorter
@@ -84,13 +86,14 @@ def read_file(path: Path, place: str, scratch: IO[bytes], on_bytes: Callable[[in
     listings, empty = [], []
     for name, chunks in _texts(path, place, on_bytes):
         head = next(chunks, "\n")
-        reader = MasterReader(name) if is_master_file(head) else ListReader(name, head)
+        if is_binary(head):
+            empty.append(f"{name} is not UTF-8 text. Save it as UTF-8, or take it out of the folder.")
+            continue
+        reader = MasterReader(name) if not is_json(head) and is_master_file(head) else SiteList(name)
         sorter = Sorter(scratch)
-        for chunk in chain([head], chunks):
-            reader.feed(chunk)
+        for _ in reader.read(chain([head], chunks)):
             if len(reader.entries) >= sorting.RUN:
                 sorter.write(reader.entries)
-        reader.finish()
         sorter.write(reader.entries)
         if reader.understood:
             listings.append(Listing(reader, sorter))
@@ -118,7 +121,7 @@ def _texts(path: Path, place: str, on_bytes: Callable[[int], None]) -> Iterator[
     try:
         with path.open("rb") as file:
             for name, text in archives.texts(file, place):
-                yield name, guarded(archives.chunks(text, name))
+                yield name, guarded(text_chunks(text, name))
     except archives.DAMAGE as error:
         raise _damaged(place, error) from None
 
@@ -136,8 +139,6 @@ def list_name(place: str) -> str:
 def _nothing_readable(name: str, head: str) -> str:
     if "; Transfer failed" in head:
         return f"{name} holds only a failed zone transfer. Get it again."
-    if "\0" in head:
-        return f"{name} is not UTF-8 text. Save it as UTF-8, or take it out of the folder."
     found = "no zone records or domain names" if head.strip() else "nothing"
     return f"{name} holds {found}. Mend it, or take it out of the folder."
 

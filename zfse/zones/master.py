@@ -1,6 +1,7 @@
 """Reads the delegations in a master file (RFC 1035): CZDS zones, `dig AXFR` output and BIND's own files."""
 
 import re
+from collections.abc import Iterator
 
 from dns.rdatatype import RdataType
 
@@ -47,6 +48,7 @@ def is_master_file(head: str) -> bool:
 class MasterReader(Reader):
     def __init__(self, place: str) -> None:
         super().__init__(place)
+        self.line = 0  # the number of the last line read
         self.apex: str | None = None  # the owner of the first SOA record
         self.serial: int | None = None
         self.apexes: set[str] = set()  # owners that are known not to be delegations
@@ -60,6 +62,12 @@ class MasterReader(Reader):
         self._owner_name: str | None = None
         self._open: list[str] = []  # the tokens of a record in parentheses
         self._depth = self._opened_at = 0
+
+    def read(self, chunks: Iterator[str]) -> Iterator[None]:
+        for chunk in chunks:
+            self.feed(chunk)
+            yield
+        self.finish()
 
     def feed(self, chunk: str) -> None:
         chunk = chunk.lower()

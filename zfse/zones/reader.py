@@ -1,5 +1,7 @@
 """What the readers of master files and of domain lists have in common."""
 
+from collections.abc import Iterator
+
 from zfse.zones.sorting import Entries
 
 _SHOWN = 3
@@ -11,16 +13,13 @@ class Reader:
     def __init__(self, place: str) -> None:
         self.place = place
         self.entries: Entries = {}
-        self.line = 0  # the number of the last line read
         self.understood = False  # at least one line was
         self.unreadable = 0
         self.examples: list[str] = []
 
-    def feed(self, chunk: str) -> None:
+    def read(self, chunks: Iterator[str]) -> Iterator[None]:
+        """Pauses now and then, for the caller to take the entries."""
         raise NotImplementedError
-
-    def finish(self) -> None:
-        """The text has ended."""
 
     def complain(self, text: str, line: int) -> None:
         self.unreadable += 1
