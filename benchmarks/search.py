@@ -1,15 +1,17 @@
-"""Search latency and memory on a large workspace, beside plain FTS5 and tantivy.
+"""Search latency and memory on a large workspace, beside tantivy.
 
-    python benchmarks/search.py [--pages N] [--work DIR] [--only PART...]
+    python benchmarks/search.py [--pages N] [--words N] [--work DIR] [--only PART...]
 
-The first run builds the workspace and the other engines' indexes from the same made-up pages, which takes a while.
-zfse's times include parsing, ranking and ten snippets; those of the others are for ten ids alone.
+The first run builds the workspace and tantivy's index from the same made-up pages, which takes a while. Both engines
+parse the query, count all matches and give the best ten with snippets; zfse also counts by facet, runs its rankers,
+folds copies, and fills a short page with related results and a suggestion. The two take turns query by query, on one
+core, after a pass that brings the files into the system's cache.
 """
 
 import argparse
 import json
+import os
 import random
-import sqlite3
 import statistics
 import sys
 import tempfile
@@ -19,13 +21,13 @@ from functools import cache
 from pathlib import Path
 
 from measure import ZFSE, measure, percentile, report
-from search_workspace import build, made_up, vocabulary
+from search_workspace import build, vocabulary
 
 from zfse import Workspace
 from zfse.search.indexes import Indexes
+from zfse.store import documents
 
-ORDINARY = ("common", "two common", "middling", "rare", "negated", "filtered", "filters alone", "related")
-HEAVY = ("prefix", "phrase")
+USUAL = "one to three words, a fifth phrases"
 FILTERS = (
     *("lang:en", "lang:is", "tld:dev", "tld:museum", "is:shop", "-is:ads", "is:smallweb", "generator:zola"),
     *("ns:host7.example", "where:js = 0", "where:js > 0", "where:css < 5kb", "new:7d", "is:unlinked"),
@@ -34,97 +36,93 @@ SEMANTIC = '[[Indexer]]\ntype = "builtin.basic_indexer"\n[[Indexer]]\ntype = "bu
 
 
 def queries(count=42, seed=1):
-    """By kind. A common word is in more than a tenth of the pages, and a rare one in less than a thousandth."""
+    """By kind. There are ten times as many of the usual kind."""
     chance, words = random.Random(seed), vocabulary()
 
-    def word(first, last):
+    def word(first=0, last=20_000):
         """Each order of magnitude of frequency is as likely as any other."""
         return words[int((first + 1) * ((last + 1) / (first + 1)) ** chance.random()) - 1]
 
-    def common():
-        return word(0, 100)
-
-    def usual():
-        return word(10, 20_000)
+    def usual(n):
+        return " ".join(word() for _ in range(1 + n % 3)) if n % 5 else f'"{word()} {word()}"'
 
     kinds = {
-        "common": lambda n: common(),
-        "two common": lambda n: f"{common()} {common()}",
-        "middling": lambda n: word(100, 12_000),
-        "rare": lambda n: f"{word(12_000, 120_000)} {common() * (n % 2)}",
-        "negated": lambda n: f"{usual()} -{common()}",
-        "filtered": lambda n: f"{usual()} {FILTERS[n % len(FILTERS)]}",
-        "filters alone": lambda n: FILTERS[n % len(FILTERS)],
-        "related": lambda n: f"{usual()} {word(2_000, 100_000)} {word(2_000, 100_000)}",
+        "a phrase of common words": lambda n: f'"{word(0, 100)} {word(0, 100)}"',
         "prefix": lambda n: chance.choice([w for w in words[:300] if len(w) > 3])[: 3 + n % 2] + "*",
-        "phrase": lambda n: f'"{common()} {common()}"',
+        "negation": lambda n: f"{word(10)} -{word(0, 100)}",
+        "a word and a filter": lambda n: f"{word(10)} {FILTERS[n % len(FILTERS)]}",
+        "a filter alone": lambda n: FILTERS[n % len(FILTERS)],
+        "related": lambda n: f"{word(10)} {word(2_000, 100_000)} {word(2_000, 100_000)}",
     }
-    return {kind: [make(n).strip() for n in range(count)] for kind, make in kinds.items()}
+    asked = {USUAL: [usual(n) for n in range(10 * count)]}
+    return asked | {kind: [make(n) for n in range(count)] for kind, make in kinds.items()}
 
 
-def timed(search, texts):
-    """Milliseconds for each, after a pass that brings the files into the system's cache."""
-    for query in texts:
-        search(query)
-    times = []
-    for query in texts:
-        started = time.perf_counter()
-        search(query)
-        times.append((time.perf_counter() - started) * 1000)
-    return times
+def timed(searches, texts, clock):
+    """For each engine, each query's milliseconds."""
+    times = [[] for _ in searches]
+    for _ in range(2):
+        for query in texts:
+            for search, own in zip(searches, times, strict=True):
+                started = clock()
+                search(query)
+                own.append((clock() - started) * 1000)
+    return [own[len(texts) :] for own in times]
 
 
-def time_zfse(folder):
-    """Runs in a process of its own, so that its memory can be measured."""
+def with_zfse(folder):
     workspace = Workspace(folder)
-    asked = json.loads((folder / "queries.json").read_text())
-    times = {kind: timed(lambda q: [r.snippet for r in workspace.search(q)], texts) for kind, texts in asked.items()}
-    print(json.dumps(times))
+
+    def search(query):
+        results = workspace.search(query)
+        return results.total, [result.snippet for result in results]
+
+    return search
 
 
-def measure_zfse(folder, asked):
-    (folder / "queries.json").write_text(json.dumps(asked))
-    cost = measure([sys.executable, __file__, "--time", folder])
-    return json.loads(cost.output), cost.peak_mb
-
-
-def plain_fts5(path, count):
-    db = sqlite3.connect(path)
-    if not db.execute("PRAGMA user_version").fetchone()[0]:
-        db.execute("CREATE VIRTUAL TABLE IF NOT EXISTS pages USING fts5(title, text, content='', tokenize=porter)")
-        for batch in made_up(count):
-            db.executemany("INSERT INTO pages VALUES (?, ?)", [(d.title, f"{d.description} {d.text}") for d in batch])
-        db.execute("PRAGMA user_version = 1")
-        db.commit()
-    return lambda query: db.execute("SELECT rowid FROM pages(?) ORDER BY rank LIMIT 10", (query,)).fetchall()
-
-
-def with_tantivy(folder, count):
+def with_tantivy(source):
     import tantivy
 
-    schema = tantivy.SchemaBuilder()
-    for field in ("title", "text"):
-        schema.add_text_field(field, tokenizer_name="en_stem")
+    fields = ["title", "description", "text"]
+    builder = tantivy.SchemaBuilder()
+    for field in fields:
+        builder.add_text_field(field, stored=True, tokenizer_name="en_stem")
+    schema, folder = builder.build(), source.with_name(f"{source.name}-tantivy")
     folder.mkdir(exist_ok=True)
-    index = tantivy.Index(schema.build(), str(folder))
+    index = tantivy.Index(schema, str(folder))
     if not index.searcher().num_docs:
-        writer = index.writer(256_000_000, 1)
-        for batch in made_up(count):
-            for d in batch:
-                writer.add_document(tantivy.Document(title=d.title, text=f"{d.description} {d.text}"))
+        writer = index.writer(1_000_000_000, 1)
+        with Workspace(source).store() as store:
+            for d in documents.every(store):
+                writer.add_document(tantivy.Document(title=d.title, description=d.description, text=d.text))
         writer.commit()
         writer.wait_merging_threads()
         index.reload()
     searcher = index.searcher()
-    return lambda query: searcher.search(index.parse_query(query, ["title", "text"]), 10, count=False)
+
+    def search(text):
+        query = index.parse_query(text, fields, conjunction_by_default=True)
+        found = searcher.search(query, 10, count=True)
+        snippets = tantivy.SnippetGenerator.create(searcher, query, schema, "text")
+        return found.count, [snippets.snippet_from_doc(searcher.doc(page)).to_html() for _, page in found.hits]
+
+    return search
 
 
-def with_synthetic_vectors(source, folder, count):
+def measure_alone(folder, asked, cpu):
+    """In a process of its own, so that its memory can be measured."""
+    (folder / "queries.json").write_text(json.dumps(asked))
+    cost = measure([sys.executable, __file__, "--time", folder, *["--cpu"] * cpu])
+    return json.loads(cost.output), cost.peak_mb
+
+
+def with_synthetic_vectors(source, count):
     """A workspace that shares the other's store, and whose semantic index holds random vectors."""
     import numpy as np
 
     from zfse.search.semantic.vectors import Vectors
 
+    folder = source.with_name(f"{source.name}-semantic")
     folder.mkdir(exist_ok=True)
     (folder / "config.toml").write_text(SEMANTIC)
     if not (folder / "cache").exists():
@@ -138,6 +136,7 @@ def with_synthetic_vectors(source, folder, count):
             matrix = chance.standard_normal((min(20_000, count - start), 384), np.float32) + 8 * _common_direction()
             with db.write():
                 vectors.put({page: (0, vector) for page, vector in enumerate(matrix, start + 1)})
+        db.execute("UPDATE zfse_cursor SET built = 1")
     return folder
 
 
@@ -148,54 +147,48 @@ def _common_direction():
     return sum(map(model.load("Xenova/all-MiniLM-L6-v2", 1).embed, vocabulary()[:500:10])) / 15
 
 
-def show(times, prefix, ordinary_limit):
-    for kind, each in times.items():
-        limit = 250 if kind in HEAVY else None
-        report(f"{prefix}  {kind} (mean {statistics.mean(each):.1f}): p95", percentile(each, 0.95), "ms", at_most=limit)
-    mixed = [took for kind in ORDINARY for took in times[kind]]
-    report(f"{prefix}all but prefixes and phrases: mean", statistics.mean(mixed), "ms")
-    report(f"{prefix}all but prefixes and phrases: p95", percentile(mixed, 0.95), "ms", at_most=ordinary_limit)
+def show(label, times):
+    report(f"{label} (median {statistics.median(times):.1f}): p95", percentile(times, 0.95), "ms")
 
 
 def main():
-    parts = ["zfse", "fts5", "tantivy", "semantic"]
+    parts = ["tantivy", "kinds", "shell", "semantic"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--pages", type=int, default=1_000_000)
+    parser.add_argument("--words", type=int, default=500, help="the median length of a page's text")
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "zfse-search"))
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts, help="zfse is always timed")
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--seed", type=int, default=1, help="of the queries")
+    parser.add_argument("--cpu", action="store_true", help="count CPU time, for a machine that has other work")
     parser.add_argument("--time", type=Path, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
+    clock = time.process_time if arguments.cpu else time.perf_counter
     if arguments.time:
-        return time_zfse(arguments.time)
-    work, count, asked = arguments.work, arguments.pages, queries()
-    folder = build(work / str(count), count)
-    times, peak = measure_zfse(folder, asked)
-    show(times, "", 50)
-    report("peak memory", peak, "MB", at_most=200)
-    bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(work / "bytecode")}  # as when installed
-    for kind in ("middling", "filtered"):
-        shell = [measure([*ZFSE, "search", query], cwd=folder, env=bytecode).seconds for query in asked[kind][:9]]
-        report(f"zfse search from the shell, {kind}: median", statistics.median(shell), "s", at_most=0.3)
+        search, asked = with_zfse(arguments.time), json.loads((arguments.time / "queries.json").read_text())
+        return print(json.dumps({kind: timed([search], texts, clock)[0] for kind, texts in asked.items()}))
+    folder, asked = build(arguments.work, arguments.pages, arguments.words), queries(seed=arguments.seed)
+    if "kinds" in arguments.only:
+        times, peak = measure_alone(folder, asked, arguments.cpu)
+        for kind, each in times.items():
+            show(kind, each)
+        report("peak memory", peak, "MB")
+    if "shell" in arguments.only:
+        bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(arguments.work / "bytecode")}
+        costs = [measure([*ZFSE, "search", query], cwd=folder, env=bytecode) for query in asked[USUAL][:21]][1:]
+        seconds = [cost.cpu_seconds if arguments.cpu else cost.seconds for cost in costs]
+        report(f"zfse search from the shell (slowest {max(seconds):.2f}): median", statistics.median(seconds), "s")
     if "semantic" in arguments.only:
-        few = {kind: asked[kind][:14] for kind in ORDINARY}
-        semantic, _ = measure_zfse(with_synthetic_vectors(folder, work / f"{count}-semantic", count), few)
-        show(semantic, "semantic: ", 150)
-    others = {
-        "fts5": lambda: plain_fts5(work / f"{count}-fts5.db", count),
-        "tantivy": lambda: with_tantivy(work / f"{count}-tantivy", count),
-    }
-    for name in sorted(others.keys() & arguments.only):
-        search = others[name]()
-        for kind in ("common", "middling"):
-            theirs = timed(search, asked[kind][:20])
-            ratio = statistics.median(a / b for a, b in zip(theirs, times[kind], strict=False))
-            report(f"{name}: {kind} words: mean", statistics.mean(theirs), "ms")
-            report(
-                "  median speed of zfse beside it",
-                ratio,
-                "times",
-                at_least=10 if (name, kind) == ("fts5", "common") else None,
-            )
+        semantic = with_synthetic_vectors(folder, arguments.pages)
+        times, _ = measure_alone(semantic, {USUAL: asked[USUAL][:100]}, arguments.cpu)
+        show("with the semantic indexer", times[USUAL])
+    if "tantivy" in arguments.only:
+        engines = [with_zfse(folder), with_tantivy(folder)]
+        if not arguments.cpu:
+            os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+        ours, theirs = timed(engines, asked[USUAL], clock)
+        show("zfse", ours)
+        show("tantivy", theirs)
+        report("zfse's p95 as a share of tantivy's", percentile(ours, 0.95) / percentile(theirs, 0.95))
     return None
 
 

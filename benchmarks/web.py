@@ -2,8 +2,8 @@
 
     python benchmarks/web.py [--pages N] [--work DIR] [--rate N] [--seconds N] [--sites N]
 
-The workspace and the queries are those of search.py, which takes the same --work. There are two mixes, each of its
-kinds in equal parts: the ordinary kinds, and those together with prefixes and phrases of common words.
+The workspace and the queries are those of search.py, which takes the same --work. There are two mixes: its usual kind
+alone, and all of its kinds in equal parts, with prefixes and phrases of common words among them.
 Searches ask for the HTML page. They are sent on time whether or not earlier ones are answered, and are timed from
 when they were due. The crawl visits sites on loopback and writes into a copy of the workspace.
 """
@@ -26,7 +26,7 @@ from urllib.parse import quote
 
 import aiohttp
 from measure import ZFSE, percentile, report
-from search import HEAVY, ORDINARY, queries
+from search import USUAL, queries
 from search_workspace import build, vocabulary
 
 from zfse import Workspace
@@ -83,9 +83,10 @@ def serving(folder):
             process.kill()
 
 
-def mix(kinds):
+def mix(*, every_kind):
     asked = queries()
-    paths = [f"/search?q={quote(query)}" for kind in kinds for query in asked[kind]]
+    texts = [query for kind in asked.values() for query in kind[:42]] if every_kind else asked[USUAL]
+    paths = [f"/search?q={quote(query)}" for query in texts]
     return random.Random(1).sample(paths, len(paths))
 
 
@@ -94,7 +95,7 @@ def steady(server, name, searches, rate, seconds):
     paths, before = list(islice(cycle(searches), int(rate * seconds))), server.cpu_seconds()
     times, failed = server.ask(paths, rate)
     report(f"{rate:g} searches a second, {name}: median", statistics.median(times), "ms")
-    report("  p95", percentile(times, 0.95), "ms", at_most=100)
+    report("  p95", percentile(times, 0.95), "ms", at_most=50)
     report("  failed", failed, at_most=0)
     report("  the server's CPU per search", (server.cpu_seconds() - before) * 1000 / len(paths), "ms")
     report("  its peak memory", server.peak_mb(), "MB")
@@ -159,13 +160,13 @@ def main():
     os.sched_setaffinity(0, CORES[1:] or CORES)
     if arguments.crawl:
         return crawl(arguments.crawl, arguments.sites)
-    folder = build(arguments.work / str(arguments.pages), arguments.pages)
+    folder = build(arguments.work, arguments.pages)
     with serving(folder) as server:
-        for name, kinds in {"ordinary": ORDINARY, "with the heavy kinds": ORDINARY + HEAVY}.items():
-            steady(server, name, mix(kinds), arguments.rate, arguments.seconds)
+        for name, every_kind in {"words and phrases": False, "every kind": True}.items():
+            steady(server, name, mix(every_kind=every_kind), arguments.rate, arguments.seconds)
         other_pages(server, folder)
     if arguments.sites:
-        beside_a_crawl(folder, mix(ORDINARY), arguments.rate, arguments.sites)
+        beside_a_crawl(folder, mix(every_kind=False), arguments.rate, arguments.sites)
     return None
 
 

@@ -9,7 +9,6 @@ import pytest
 from tests.search.shelf import doc
 from zfse import ZfseError
 from zfse.search import engine
-from zfse.search.fulltext import retrieval
 
 RANKERS = '[[Rankers]]\ntype = "builtin.indexer_ranker"\n[[Rankers]]\ntype = "builtin.{}"\n{}'
 
@@ -71,9 +70,7 @@ def test_snippets(shelf, workspace):
     assert workspace.search("secret")[0].snippet == []
 
 
-@pytest.mark.parametrize("many", [5_000, 30])
-def test_paging_is_stable(shelf, workspace, monkeypatch, many):
-    monkeypatch.setattr(retrieval, "MANY", many)
+def test_paging_is_stable(shelf, workspace):
     chance = random.Random(1)
     words = ["amber", "birch", "cedar", "delta"]
     shelf.add(
@@ -102,9 +99,7 @@ def test_a_ranker_can_lift_the_very_last_match(shelf, workspace):
     assert workspace.found("amber")[0] == "last.test"
 
 
-def test_among_very_many_matches_the_best_and_the_rare_are_found(shelf, workspace, monkeypatch):
-    monkeypatch.setattr(retrieval, "MANY", 50)
-    monkeypatch.setattr(retrieval, "_WINDOW", 20)
+def test_among_very_many_matches_the_best_and_the_rare_are_found(shelf, workspace):
     shelf.add(*(doc(f"s{n}.test", "Page", f"amber {n}") for n in range(400)))
     shelf.add(doc("late.test", "All about the stone that is called amber"), doc("rare.org", "Page", "amber zircon"))
     found = workspace.found("amber")
@@ -196,19 +191,7 @@ def test_the_command(shelf, workspace):
 
 
 @pytest.mark.parametrize("query", ["amber", "amber -birch", '"amber ore"'])
-def test_among_pages_headed_by_a_very_common_word_the_shorter_go_first(shelf, workspace, monkeypatch, query):
-    monkeypatch.setattr(retrieval, "MANY", 5)
-    monkeypatch.setattr(retrieval, "_LONG", 5)
-    lengths = [1, 100, 127, 130, 300, 2_000, 17_000]
-    shelf.add(*(doc(f"s{n}.test", "Amber ore", "x " * length) for n, length in enumerate(lengths)))
+def test_a_word_counts_for_more_in_a_shorter_page(shelf, workspace, query):
+    lengths = [1, 100, 130, 300, 2_000, 17_000]
+    shelf.add(*(doc(f"s{n}.test", "Page", "amber ore " + "x " * length) for n, length in enumerate(lengths)))
     assert workspace.found(query) == [f"s{n}.test" for n in range(len(lengths))]
-
-
-def test_a_page_is_ranked_the_same_by_its_outline_as_in_full(shelf, workspace, monkeypatch):
-    chance = random.Random(1)
-    shelf.add(*(doc(f"s{n}.test", "Amber", "x " * n, in_links=n % 2, pagerank=chance.random() * 9) for n in range(150)))
-    workspace.block("s1.test")
-    by_outline = [(r.document, r.score) for r in workspace.search("amber", limit=200)]
-    monkeypatch.setattr(workspace.engine._rankers, "outlines_do", False)
-    assert by_outline[:10] == [(r.document, r.score) for r in workspace.search("amber")]
-    assert len(by_outline) == 149

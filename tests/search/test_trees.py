@@ -3,11 +3,8 @@
 import operator
 import random
 
-import pytest
-
 from tests.search.shelf import doc
 from zfse.search import matching
-from zfse.search.fulltext import retrieval
 from zfse.search.query import parse
 
 WORDS = ["amber", "ambit", "birch", "cedar", "delta", "ember", "fjord", "the", "東", "京"]
@@ -70,14 +67,8 @@ def random_tree(chance, depth):
     return f"({joint.join(texts)})", lambda page: combine(test(page) for test in tests)
 
 
-@pytest.mark.parametrize("pruned", [False, True])
-def test_random_trees_match_a_naive_evaluator(shelf, monkeypatch, pruned):
-    if pruned:  # These few pages then count as very many.
-        monkeypatch.setattr(retrieval, "MANY", 12)
-        monkeypatch.setattr(retrieval, "_WINDOW", 4)
-        monkeypatch.setattr(retrieval, "_PASSABLE", 10)
-        monkeypatch.setattr(retrieval, "_LONG", 14)
-    chance = random.Random(pruned)
+def test_random_trees_match_a_naive_evaluator(shelf):
+    chance = random.Random(1)
     pages = [random_page(chance, number) for number in range(50)]
     shelf.add(*pages)
     for _ in range(200):

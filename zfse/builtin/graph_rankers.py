@@ -1,27 +1,26 @@
 """Rankers that ask the link graph."""
 
-from collections.abc import Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta
 
-from zfse import Candidate, Query, ranker
+from zfse import page_ranker
+
+if TYPE_CHECKING:
+    from zfse import Pages
 
 
-@ranker
-def pagerank_ranker(
-    candidates: Sequence[Candidate], query: Query, *, midpoint: Annotated[float, Meta(gt=0)] = 4.0
-) -> list[float]:
+@page_ranker
+def pagerank_ranker(pages: "Pages", *, midpoint: Annotated[float, Meta(gt=0)] = 4.0) -> Any:
     """Prefer sites that well-linked sites link to. One with `midpoint` times the mean PageRank scores 0.5."""
-    # The score levels off and ignores the other candidates, so no hub can push a relevant, unlinked site far down.
-    ranks = (c.document.pagerank if c.document.in_links else 0.0 for c in candidates)
-    return [rank / (rank + midpoint) for rank in ranks]
+    # The score levels off and ignores the other pages, so no hub can push a relevant, unlinked site far down.
+    ranks = pages.pagerank
+    return ranks / (ranks + midpoint)
 
 
-@ranker
-def root_distance_ranker(
-    candidates: Sequence[Candidate], query: Query, *, decay: Annotated[float, Meta(gt=0, lt=1)] = 0.7
-) -> list[float]:
+@page_ranker(uses_pagerank=False)
+def root_distance_ranker(pages: "Pages", *, decay: Annotated[float, Meta(gt=0, lt=1)] = 0.7) -> Any:
     """Prefer pages near your roots. A root scores 1, and each link from it multiplies that by `decay`."""
-    distances = (c.document.root_distance for c in candidates)
-    return [0.0 if distance is None else decay**distance for distance in distances]
+    import numpy as np
+
+    return np.nan_to_num(decay**pages.root_distance)

@@ -15,7 +15,7 @@ _SALT = random.random()
 
 @indexer
 class BasicIndexer:
-    """Full text: weighted BM25 over a page's name, title, description, anchor text and text."""
+    """Full text: BM25F over a page's name, title, description, anchor text, main content and other text."""
 
     exact = True
 
@@ -24,6 +24,7 @@ class BasicIndexer:
 
         index = FullText(db)
         self.update, self.remove, self.search, self.suggest = index.update, index.remove, index.search, index.suggest
+        self.reader, self.caught_up = index.reader, index.caught_up
 
 
 @indexer
@@ -57,6 +58,7 @@ class SemanticIndexer:
     """
 
     slow = True
+    filtered = True
 
     def __init__(self, db: Any, *, model: str = "Xenova/all-MiniLM-L6-v2", folder: Path | None = None) -> None:
         from zfse.search.semantic import open_index

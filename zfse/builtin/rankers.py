@@ -2,49 +2,43 @@
 
 import random
 from collections.abc import Iterable, Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta
 
-from zfse import Candidate, ConfigError, Query, ranker
-from zfse.names import ascii_name, host_of, with_parents, without_www
+from zfse import Candidate, ConfigError, Query, page_ranker, ranker
+from zfse.names import ascii_name, without_www
+from zfse.search import text
+from zfse.search.facets import fold
+from zfse.search.tree import Compare, Filter, Node, term_of
+
+if TYPE_CHECKING:
+    from zfse import Pages
 
 Weights = dict[str, Annotated[float, Meta(ge=-1e9, le=1e9)]]
 _SALT = random.random()
 
 
-@ranker
+@ranker(is_relevance=True, uses_pagerank=False)
 def indexer_ranker(candidates: Sequence[Candidate], query: Query) -> list[float]:
     """The indexers' score, as a share of the best hit's."""
     return [candidate.normalized_indexer_score for candidate in candidates]
 
 
-@ranker
+@ranker(uses_pagerank=False)
 def random_ranker(candidates: Sequence[Candidate], query: Query) -> list[float]:
     """A random score. It holds while one command runs, so that paging repeats no result."""
     return [hash((_SALT, query.text, str(candidate.document.id))) % 1_000_003 / 1_000_003 for candidate in candidates]
 
 
-@ranker
-class KeywordRanker:
+@page_ranker(uses_pagerank=False)
+def keyword_ranker(pages: "Pages", *, keywords: Weights) -> Any:
     """Prefer or avoid pages that use certain words or phrases: keywords = { "open source" = 2, casino = -5 }."""
-
-    def __init__(self, *, keywords: Weights) -> None:
-        from zfse.search.text import tokenise
-
-        self._tokenise = tokenise
-        self._weights = {self._spaced(keyword): weight for keyword, weight in keywords.items()}
-
-    def __call__(self, candidates: Sequence[Candidate], query: Query) -> list[float]:
-        pages = (self._spaced(f"{c.document.title} {c.document.description} {c.document.text}") for c in candidates)
-        sums = (sum(weight for keyword, weight in self._weights.items() if keyword in page) for page in pages)
-        return _scaled(sums, self._weights.values())
-
-    def _spaced(self, text: str) -> str:
-        return f" {' '.join(self._tokenise(text).split())} "
+    phrases = [(text.accented_words(keyword), weight) for keyword, weight in keywords.items()]
+    return _by_tests(pages, {term_of(*words): weight for words, weight in phrases if words})
 
 
-@ranker
+@page_ranker(uses_pagerank=False)
 class DomainRanker:
     """Boost or demote domains with their subdomains, or whole TLDs: domains = { "example.org" = 1, xyz = -1 }."""
 
@@ -55,27 +49,40 @@ class DomainRanker:
                 raise ConfigError(f"builtin.domain_ranker: {typed!r} in domains is not a domain name.")
             self._weights[without_www(name)] = weight
 
-    def __call__(self, candidates: Sequence[Candidate], query: Query) -> list[float]:
-        weights = self._weights
-        names = ([*with_parents(host_of(c.document.url)), c.document.site] for c in candidates)
-        found = (next((weights[name] for name in each if name in weights), 0.0) for each in names)
+    def __call__(self, pages: "Pages") -> Any:
+        weights, found = self._weights, _zeros(pages)
+        for name in sorted(weights, key=len):  # the most specific has the last word
+            found[pages.matching(Filter("site", name))] = weights[name]
         return _scaled(found, [min(0.0, 0.0, *weights.values()), max(0.0, 0.0, *weights.values())])
 
 
-@ranker
-def trait_ranker(candidates: Sequence[Candidate], query: Query, *, traits: Weights | None = None) -> list[float]:
+@page_ranker(uses_pagerank=False)
+def trait_ranker(pages: "Pages", *, traits: Weights | None = None) -> Any:
     """Prefer or avoid pages by their traits: traits = { ads = -2, scripts = -1 }, which is the default.
 
     Besides the traits of `is:`, there is `scripts` for a page with any JavaScript.
     """
-    weights = {"ads": -2.0, "scripts": -1.0} if traits is None else {name.lower(): w for name, w in traits.items()}
-    pages = (candidate.document for candidate in candidates)
-    found = ({*page.traits, *["scripts"] * bool(page.scripts or page.js_bytes)} for page in pages)
-    return _scaled((sum(weights.get(trait, 0.0) for trait in each) for each in found), weights.values())
+    weights = {"ads": -2.0, "scripts": -1.0} if traits is None else traits
+    return _by_tests(pages, {_having(fold(trait)): weight for trait, weight in weights.items()})
 
 
-def _scaled(sums: Iterable[float], weights: Iterable[float]) -> list[float]:
+def _having(trait: str) -> Node:
+    return Compare("js", ">", 0) if trait == "scripts" else Filter("is", trait)
+
+
+def _by_tests(pages: "Pages", weights: dict[Node, float]) -> Any:
+    sums = sum((weight * pages.matching(test) for test, weight in weights.items()), _zeros(pages))
+    return _scaled(sums, weights.values())
+
+
+def _zeros(pages: "Pages") -> Any:
+    import numpy as np  # late, since every command loads the built-in handlers
+
+    return np.zeros(len(pages))
+
+
+def _scaled(sums: Any, weights: Iterable[float]) -> Any:
     """From 0 for a page with all that is avoided and nothing that is preferred, to 1 for the opposite."""
     weights = list(weights)
     worst, span = sum(weight for weight in weights if weight < 0), sum(map(abs, weights))
-    return [(total - worst) / span if span else 0.0 for total in sums]
+    return (sums - worst) / (span or 1.0)

@@ -1,5 +1,7 @@
 """`zfse search`, and how results look in a terminal."""
 
+from itertools import islice
+
 import click
 
 from zfse.cli.common import command, json_option, plain, print_json, say
@@ -9,6 +11,7 @@ from zfse.search.api import Result, Results
 from zfse.workspace import Workspace
 
 _INDENT = "    "
+_MOST_COUNTS = 5  # of each filter
 _OPTIONS = ["--limit", "--offset", "--json", "--exact", "--explain", "--save"]
 
 
@@ -52,7 +55,7 @@ def search(
     results = workspace.search(" ".join(query), limit=max(shown, saved * save), offset=offset, exact=exact)
     if save:
         workspace.save_results(results[:saved])
-    results = Results(results[:shown], results.suggestion, results.more or len(results) > shown)
+    del results[shown:]
     if as_json:
         print_json(result.as_json() | ({"shares": result.shares} if explain else {}) for result in results)
         _suggest(results)
@@ -66,12 +69,24 @@ def show_results(results: Results, *, explain: bool = False, offset: int = 0) ->
     _suggest(results)
     if not results:
         say("No results.")
+    if results.total:
+        say(_counts(results))
     related = False
     for number, result in enumerate(results, offset + 1):
         if result.match == "related" and not related:
             related = True
             click.secho(f"── Related {'─' * 40}\n", dim=True)
         click.echo("\n".join(_lines(number, result, explain)) + "\n")
+
+
+def _counts(results: Results) -> str:
+    """Each count comes with the filter that narrows the search to it."""
+    lines = [f"{results.total:,} {'match' if results.total == 1 else 'matches'}"]
+    for name, counts in results.facets.items():
+        if counts:
+            shown = [f"{name}:{value} {count:,}" for value, count in islice(counts.items(), _MOST_COUNTS)]
+            lines.append(plain(", ".join(shown)))
+    return f"\n{_INDENT}".join(lines) + "\n"
 
 
 def _suggest(results: Results) -> None:

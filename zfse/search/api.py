@@ -17,8 +17,9 @@ Hit = tuple[int, float]  # a page's id, and a score of which more is better
 class Indexer(Protocol):
     """Made from `(db, *, options)`. zfse owns that SQLite file, its transactions and the cursor in it.
 
-    Two class attributes are optional. `slow = True` keeps it from working during a crawl. `exact = True` promises
+    Three class attributes are optional. `slow = True` keeps it from working during a crawl. `exact = True` promises
     that its hits are precisely the pages that match `query.root`; without that, zfse checks each hit itself.
+    With `filtered = True`, `search` may get a second argument: the sorted ids of the pages that pass the filters.
     An optional method `suggest(word) -> str | None` gives the likely spelling of a word that matches nothing.
     """
 
@@ -70,3 +71,6 @@ class Results(list[Result]):
         super().__init__(results)
         self.suggestion = suggestion  # the whole query, respelled
         self.more = more  # there is another page
+        self.total = 0  # all exact matches, before sites and copies are folded
+        self.facets: dict[str, dict[str, int]] = {}  # those by "lang", "tld" and "is", the most frequent value first
+        self.notice: str | None = None  # why results may be missing or out of date

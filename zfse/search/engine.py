@@ -1,31 +1,32 @@
 """The one search function, behind the command line, the web and Python."""
 
-import logging
+import math
 import random
 import re
 import sqlite3
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 
 from zfse.config import Config
 from zfse.errors import UsageError, did_you_mean
 from zfse.model import Document
 from zfse.search import text
+from zfse.search.answering import Answering
 from zfse.search.api import Query, Results
 from zfse.search.facets import NEW
 from zfse.search.index import Damaged, inode
-from zfse.search.indexes import Indexes
 from zfse.search.loading import TooSlow
 from zfse.search.query import parse
-from zfse.search.ranking import Rankers
+from zfse.search.rankers import rankers_of
 from zfse.search.search import Search
 from zfse.search.tree import Compare, Filter, leaves
 from zfse.store import documents, open_store
-
-log = logging.getLogger(__name__)
+from zfse.store.standing import sites_of
 
 TIME_LIMIT = 5.0  # seconds, and a millisecond more for each result that is asked for
-_REBUILD_SECONDS = 3.0
+_FEW = 2  # matches, so that a word may be misspelled
 _MOST_RESPELLED = 20  # words
 
 
@@ -34,7 +35,7 @@ class Engine:
 
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._rankers = Rankers(config.rankers)
+        self._rankers = rankers_of(config.rankers)
         self._open()
 
     def search(
@@ -47,6 +48,13 @@ class Engine:
             return self._search(query, limit, offset, exact, newest_first)
         except Damaged:
             return self._search(query, limit, offset, exact, newest_first)
+
+    def matching_sites(self, text: str) -> Iterator[str]:
+        """Each site that has an exact match, once, by name. Search nothing else until it is read to its end."""
+        query = parse(text)
+        with self._reading(math.inf) as deadline:
+            search = Search(query, self._store, self._indexes.all, self._rankers, deadline)
+            yield from sites_of(self._store, search.pages())
 
     def surprise(self) -> Document | None:
         """A page at random."""
@@ -61,7 +69,7 @@ class Engine:
         self._store = open_store(self._config.paths.store)
         self._store.execute("PRAGMA cache_size = -8000")  # room for the upper levels of its trees
         self._inode = inode(self._config.paths.store)
-        self._indexes = Indexes(self._config, self._store)
+        self._indexes = Answering(self._config, self._store)
 
     def _follow_store(self) -> None:
         if inode(self._config.paths.store) != self._inode:  # after a purge or a restore
@@ -69,41 +77,39 @@ class Engine:
             self._open()
 
     def _search(self, query: Query, limit: int, offset: int, exact: bool, newest_first: bool) -> Results:
-        self._follow_store()
-        databases = self._ready()
-        seconds = TIME_LIMIT + min(offset + limit, 1_000_000) / 1_000
-        deadline = time.monotonic() + seconds
-        try:
-            for db in databases:
-                db.execute("BEGIN")  # one view of the index for all of a search's statements
-                db.set_progress_handler(lambda: time.monotonic() > deadline, 2_000)
+        with self._reading(TIME_LIMIT + min(offset + limit, 1_000_000) / 1_000) as deadline:
             search = Search(query, self._store, self._indexes.all, self._rankers, deadline)
-            stream = search.newest_first() if newest_first else search.best_first(exact=exact)
+            stream = search.highest_first(NEW, per_site=1) if newest_first else search.best_first(exact=exact)
             found = list(islice(stream, min(offset, 1 << 40), min(offset + limit + 1, 1 << 41)))
             if not found and not offset:
                 self._check_names(query)
-            doubtful = not offset and sum(result.match == "exact" for result in found) <= min(limit, 2)
-            return Results(found[:limit], self._suggestion(query) if doubtful else None, len(found) > limit)
+            results = Results(found[:limit], more=len(found) > limit)
+            results.total, results.facets = search.counts()
+            results.notice = self._indexes.notice
+            if not offset and results.total <= _FEW:
+                results.suggestion = self._suggestion(query)
+            return results
+
+    @contextmanager
+    def _reading(self, seconds: float) -> Iterator[float]:
+        """One view of the indexes for all of a search's statements. Gives its deadline."""
+        self._follow_store()
+        databases = self._indexes.ready()
+        deadline = time.monotonic() + seconds
+        try:
+            for db in databases:
+                db.execute("BEGIN")
+                db.set_progress_handler(lambda: time.monotonic() > deadline, 2_000)
+            yield deadline
         except (TooSlow, sqlite3.OperationalError) as error:
             if isinstance(error, TooSlow) or error.sqlite_errorcode == sqlite3.SQLITE_INTERRUPT:
                 raise TooSlow(f"The search was stopped after {seconds:.0f} s. Try fewer or rarer words.") from None
-            if "parser stack overflow" in str(error):
-                raise UsageError("The query is nested too deeply. Use fewer brackets and negations.") from None
             raise
         finally:
             for index in self._indexes.all:
                 if index.db:
                     index.db.set_progress_handler(None, 0)
                     index.db.rollback()
-
-    def _ready(self) -> list[sqlite3.Connection]:
-        """Opens the indexes. One that is new or was thrown away gets a moment to fill."""
-        for index in self._indexes.all:
-            if not index.slow and not index.built:
-                self._indexes.follow(index, time.monotonic() + _REBUILD_SECONDS)
-                if not index.built:
-                    log.warning("The index of %s is not complete yet. `zfse run` finishes it.", index.step.type)
-        return [index.open() for index in self._indexes.all]
 
     def _suggestion(self, query: Query) -> str | None:
         respelled = query.text

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 
 from zfse.search import text
 from zfse.search.api import Candidate, Query
@@ -10,7 +11,7 @@ NAME, WEIGHT = "same topic", 0.2
 _EXAMPLES = 10
 
 
-def agreement(candidates: list[Candidate], shown: list[Candidate], query: Query) -> list[float]:
+def agreement(candidates: Sequence[Candidate], shown: Sequence[Candidate], query: Query) -> list[float]:
     """In 0..1: how many words of its title and description each shares with the results so far and the other best."""
     ignored = text.STOP_TOKENS.union(*(term.tokens for term in query.terms))
     examples = [*shown, *sorted(candidates, key=lambda c: -c.normalized_indexer_score)][:_EXAMPLES]
@@ -31,4 +32,5 @@ def agreement(candidates: list[Candidate], shown: list[Candidate], query: Query)
 
 def _tokens(candidate: Candidate) -> set[str]:
     page = candidate.document
-    return set(text.tokenise(f"{page.title} {page.description or page.summary}").split())
+    head = f"{page.title} {page.description or page.summary}"
+    return {position[0] for position in text.positions(head, text.stemmer_of(page.lang))}

@@ -1,16 +1,18 @@
 """Merges the hits of several indexers by one rule: the weighted mean of their scores, each scaled to its best."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sized
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from itertools import islice
 from math import isfinite
-from operator import add, itemgetter
+from operator import itemgetter, mul
 
 from zfse.errors import ZfseError
 from zfse.search.api import Hit
+from zfse.search.fulltext.matches import Known, Matches
 from zfse.search.index import Index
+from zfse.search.rankers import Rankers
 
-FIRST_ROUND = 50  # pages
+_FIRST_READ = 50  # hits of an iterator, which set its scale
 
 
 class Source:
@@ -21,81 +23,136 @@ class Source:
         self.admits = admits  # if not, it only adds to the scores of pages that others found
         self.scores: dict[int, float] = {}
         self.complete = isinstance(hits, Sized)
-        self._low, self._span = 0.0, 0.0
+        self.share = 0.0  # of the fused score
         with index.guarded():
             self._hits: Iterator[Hit] = iter(hits)
+        self.read(_FIRST_READ)
+        self._low = min(0.0, min(self.scores.values(), default=0.0))
+        self._span = max(self.scores.values(), default=0.0) - self._low
+
+    @property
+    def found_any(self) -> bool:
+        return bool(self.scores)
 
     def read(self, count: int) -> list[int]:
         with self.index.guarded():
             hits = dict(self._hits if self.complete else islice(self._hits, count))
             if not all(map(isfinite, hits.values())):
                 raise ZfseError(f"{self.index.step.type} gave a score that is not a finite number.")
-        if hits and not self.scores:
-            self._low = min(0.0, *hits.values())
-            self._span = max(hits.values()) - self._low
         self.scores |= hits
         return list(hits)
 
-    def scaled(self, pages: Iterable[int]) -> list[float]:
-        get, low, span = self.scores.get, self._low, self._span
-        if not span:
-            return [float(page in self.scores) for page in pages]
-        high = low + span  # later hits of an iterator may lie outside the first ones' range
-        return [0.0 if (s := get(page, low)) <= low else 1.0 if s >= high else (s - low) / span for page in pages]
+    def part(self, page: int) -> float:
+        """Of the page's fused score."""
+        score = self.scores.get(page)
+        if score is None:
+            return 0.0
+        scaled = (score - self._low) / self._span if self._span else 1.0
+        return self.share * min(
+            max(scaled, 0.0), 1.0
+        )  # later hits of an iterator may lie outside the first ones' range
+
+
+class FullTextSource(Source):
+    """It knows all its scores, and those of the page rankers. So it can give its hits in their final order."""
+
+    def __init__(self, index: Index, matches: Matches, rankers: Rankers) -> None:
+        super().__init__(index, [])
+        self.matches, self._rankers = matches, rankers
+        self._span = matches.best()
+        self.ranked: dict[int, Sequence[float]] = {}  # by each page ranker
+        self._best: Iterator[Known] | None = None
+
+    @property
+    def found_any(self) -> bool:
+        return self.matches.total > 0
+
+    def read_best(self, count: int) -> list[int]:
+        if self._best is None:
+            factor = self._rankers.relevance * self.share / (self._span or 1.0)
+            self._best = self.matches.best_first(factor, self._rankers.of_pages)
+        return self.note(islice(self._best, count))
+
+    def look_up(self, pages: Iterable[int]) -> None:
+        if unknown := [page for page in pages if page not in self.ranked]:
+            self.note(self.matches.about(unknown, self._rankers.of_pages))
+
+    def note(self, found: Iterable[Known]) -> list[int]:
+        pages = []
+        with self.index.guarded():
+            for page, score, self.ranked[page] in found:
+                pages.append(page)
+                if score is not None:
+                    self.scores[page] = score
+        return pages
 
 
 class Fusion:
-    """Hands out pages in order of their fused score."""
+    """Hands out pages in order of all that is known without reading them: their fused score, and the page rankers'."""
 
-    def __init__(self, sources: list[Source]) -> None:
-        self._sources = sources
+    def __init__(self, sources: list[Source], rankers: Rankers) -> None:
+        self.sources, self._rankers = sources, rankers
+        self.full_text = next((source for source in sources if isinstance(source, FullTextSource)), None)
+        self._others = [source for source in sources if source is not self.full_text]
+        # An indexer that found nothing, perhaps because it lags, must not lower every score.
+        total = sum(source.index.step.weight for source in sources if source.found_any)
+        for source in sources:
+            source.share = source.index.step.weight * source.found_any / (total or 1)
+        self._weights = [ranker.weight for ranker in rankers.of_pages]
         self._met: set[int] = set()
         self._waiting: list[tuple[int, float]] = []  # the best comes last
-        self._weights: list[float] = []
-        self._read(FIRST_ROUND)
+        for source in self._others:
+            self._offer(list(source.scores), source)
 
     @property
     def complete(self) -> bool:
         """Whether all hits are known, so that reading on costs no more searching."""
-        return all(source.complete for source in self._sources if source.admits)
+        return all(source.complete for source in self.sources if source.admits)
 
     def take(self, count: int) -> list[int]:
-        if len(self._waiting) < count:
-            self._read(count)
+        # The full text's unread hits are no better than its next `count`, so the best of those waiting are the best.
+        if self.full_text:
+            self._offer(self.full_text.read_best(count), self.full_text)
+        for source in self._others:
+            if len(self._waiting) < count or self.full_text:
+                self._offer(source.read(count), source)
         taken, self._waiting = self._waiting[: -count - 1 : -1], self._waiting[:-count]
         return [page for page, _ in taken]
 
-    def waiting_above(self, score: float) -> int:
-        return len(self._waiting) - bisect_right(self._waiting, score, key=itemgetter(1))
+    def take_above(self, score: float, most: int) -> list[int]:
+        pages = self.take(most)
+        self._waiting += [(page, self.known_score(page)) for page in reversed(pages)]
+        count = len(self._waiting) - bisect_right(self._waiting, score, key=itemgetter(1))
+        return self.take(min(count, most)) if count else []
 
-    def raw(self, pages: list[int]) -> list[float]:
-        """The weighted mean of each page's scores, as the indexers gave them."""
-        pairs = zip(self._sources, self._weights, strict=True)
-        return totals([weight * s.scores.get(page, 0.0) for page in pages] for s, weight in pairs)
+    def look_up(self, pages: Iterable[int]) -> None:
+        """For pages that did not come from `take`."""
+        if self.full_text:
+            self.full_text.look_up(pages)
 
-    def shares(self, pages: list[int]) -> list[tuple[str, list[float]]]:
-        """For each indexer, its part in each page's fused score."""
-        pairs = zip(self._sources, self._weights, strict=True)
-        return [(s.index.step.type, [weight * score for score in s.scaled(pages)]) for s, weight in pairs]
+    def raw(self, page: int) -> float:
+        """The weighted mean of its scores, as the indexers gave them."""
+        return sum(source.share * source.scores.get(page, 0.0) for source in self.sources)
 
-    def _read(self, count: int) -> None:
-        read = [(source, source.read(count)) for source in self._sources]
-        if not self._weights:
-            # An indexer that found nothing, perhaps because it lags, must not lower every score.
-            weights = [source.index.step.weight * bool(source.scores) for source in self._sources]
-            self._weights = [weight / (sum(weights) or 1) for weight in weights]
-        fresh = dict.fromkeys(chain.from_iterable(pages for source, pages in read if source.admits))
-        for page in self._met.intersection(fresh):
-            del fresh[page]
-        self._met.update(fresh)
-        pages = [*reversed(fresh), *(page for page, _ in self._waiting)]
-        fused = totals(scores for _, scores in self.shares(pages))
-        self._waiting = sorted(zip(pages, fused, strict=True), key=itemgetter(1))
+    def parts(self, page: int) -> list[tuple[str, float]]:
+        """Each indexer's part of its fused score."""
+        return [(source.index.step.type, source.part(page)) for source in self.sources]
 
+    def ranked(self, page: int) -> list[float]:
+        """Each page ranker's part of its final score."""
+        scores = self.full_text.ranked.get(page) if self.full_text else None
+        return list(map(mul, self._weights, scores or [0.0] * len(self._weights)))
 
-def totals(parts: Iterable[list[float]]) -> list[float]:
-    """Adds up lists place by place."""
-    first, *others = [*parts] or [[]]
-    for other in others:
-        first = list(map(add, first, other))
-    return first
+    def known_score(self, page: int) -> float:
+        fused = sum([source.part(page) for source in self.sources])
+        return self._rankers.relevance * fused + sum(self.ranked(page))
+
+    def _offer(self, pages: list[int], source: Source) -> None:
+        self.look_up(pages)
+        if not source.admits:
+            pages = [page for page in pages if self.full_text and page in self.full_text.scores]
+        fresh = [page for page in pages if page not in self._met]
+        if fresh:
+            self._met.update(fresh)
+            scored = [(page, self.known_score(page)) for page in reversed(fresh)]
+            self._waiting = sorted(scored + self._waiting, key=itemgetter(1))

@@ -3,163 +3,133 @@
 The rounds do not depend on how many results are asked for, which keeps paging stable.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from copy import copy
-from functools import partial
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from math import isfinite
 from typing import Literal
 
-from zfse.config import Step
-from zfse.config.registry import blame
-from zfse.errors import ZfseError
 from zfse.model import Document
 from zfse.search import feedback
 from zfse.search.api import Candidate, Query, Result
-from zfse.search.fusion import FIRST_ROUND, Fusion, totals
+from zfse.search.fusion import Fusion
 from zfse.search.loading import Loader
+from zfse.search.rankers import Rankers
+from zfse.search.variety import Variety
 
+_PAGE = 15  # hits: ten results, the one that shows that there are more, and those that `Variety` looks ahead at
+_CHOICE = 50  # hits, where reading them may change their order
 _LARGEST_ROUND = 2_000
+_MOST_CONTENDERS = 5_000
 _TOP = 10
-_INDEXER_RANKER = "builtin.indexer_ranker"
-_OUTLINE_RANKERS = (_INDEXER_RANKER, "builtin.pagerank_ranker", "builtin.random_ranker")
 
 Match = Literal["exact", "related"]
+Parts = list[tuple[str, float]]  # of a score, each with the name of its source
 
 
-class Rankers:
-    def __init__(self, steps: list[Step]) -> None:
-        total = sum(step.weight for step in steps)
-        self._rankers = [(step, step.build(), step.weight / total) for step in steps if step.weight]
-        self.indexer_weight = sum(weight for step, _, weight in self._rankers if step.type == _INDEXER_RANKER)
-        self.outlines_do = all(step.type in _OUTLINE_RANKERS for step, _, _ in self._rankers)
-
-    def shares(self, candidates: list[Candidate], query: Query) -> list[tuple[str, list[float]]]:
-        """For each ranker, its part in each candidate's score."""
-        found = []
-        for step, rank, weight in self._rankers:
-            try:
-                scores = list(map(float, rank(list(candidates), query)))
-            except Exception as error:
-                if step.builtin:
-                    raise
-                raise ZfseError(f"{step.type} failed: {blame(error, step.source)}") from error
-            if len(scores) != len(candidates) or not all(map(isfinite, scores)):
-                raise ZfseError(f"{step.source.name}: {step.type} must return one number in 0..1 for each candidate.")
-            found.append((step.type, [0.0 if s < 0.0 else weight if s > 1.0 else weight * s for s in scores]))
-        return found
-
-
-class Variety:
-    """Lets a page through once, one of each set of mirrors, and only so many pages of a site."""
-
-    def __init__(self, per_site: float) -> None:
-        self._per_site = per_site
-        self._pages: set[int] = set()
-        self._mirrors: set[int] = set()
-        self._sites: Counter[str] = Counter()
-
-    def wants(self, document: Document) -> bool:
-        known = document.id in self._pages or document.mirror in self._mirrors
-        return not known and self._sites.get(document.site, 0) < self._per_site
-
-    def admit(self, document: Document) -> bool:
-        if wanted := self.wants(document):
-            self._pages.add(document.id)
-            self._mirrors.add(document.mirror)
-            self._sites[document.site] += 1
-        return wanted
-
-    def trial(self) -> "Variety":
-        trial = copy(self)
-        trial._pages, trial._mirrors, trial._sites = set(self._pages), set(self._mirrors), Counter(self._sites)
-        return trial
+class Scored(Candidate):
+    score: float
+    parts: Parts
 
 
 class Ranking:
     """The results of one query."""
 
-    def __init__(self, query: Query, rankers: Rankers, variety: Variety) -> None:
-        self._query, self._rankers, self._variety = query, rankers, variety
+    def __init__(self, query: Query, rankers: Rankers, per_site: float) -> None:
+        self._query, self._rankers, self._per_site = query, rankers, per_site
+        self._variety = Variety(per_site)
         self._floor = 1.0
         self._shown: list[Candidate] = []
 
     def first(self, documents: list[Document], fusion: Fusion) -> Iterator[Result]:
         """Pages that count as the best possible hits, whatever the indexers make of them."""
-        shares = [("own name", [1.0] * len(documents))]
-        return self._results(_candidates(documents, fusion, shares), "exact", shares, None)
+        scored = self._scored(documents, fusion, [[("own name", 1.0)]] * len(documents))
+        return self._results([_best_first(scored)], "exact")
 
-    def rounds(self, fusion: Fusion, loader: Loader, match: Match) -> Iterator[Result]:
-        size = FIRST_ROUND if match == "exact" else 2 * FIRST_ROUND  # feedback gains from a wider choice
-        # With outlines, a page is read in full only when its turn to be shown has come.
-        load = loader.outlines if match == "exact" and self._rankers.outlines_do else partial(self._wanted, loader)
+    def best_first(self, fusion: Fusion, loader: Loader, match: Match) -> Iterator[Result]:
+        return self._results(self._rounds(fusion, loader, match), match)
+
+    def as_given(self, pages: Iterator[int], fusion: Fusion, loader: Loader) -> Iterator[Result]:
+        batches = iter(lambda: list(islice(pages, _CHOICE)), [])
+        return self._results((self._scored(loader.load(batch), fusion) for batch in batches), "exact")
+
+    def _rounds(self, fusion: Fusion, loader: Loader, match: Match) -> Iterator[list[Scored]]:
+        reordered = match == "related" or bool(self._rankers.of_candidates)
+        size = first = _CHOICE if reordered else _PAGE
         while pages := fusion.take(size):
-            documents = load(pages)
-            while size == FIRST_ROUND and fusion.complete and (count := self._contenders(documents, fusion, loader)):
-                documents += load(fusion.take(min(count, max(len(documents), FIRST_ROUND) * 4)))
-            shares = fusion.shares([document.id for document in documents])
+            documents = loader.load(pages)
+            if size == first and self._rankers.of_candidates and fusion.complete:
+                documents = self._with_contenders(documents, fusion, loader)
+            scored = self._scored(documents, fusion)
             if match == "related":
-                agreed = feedback.agreement(_candidates(documents, fusion, shares), self._shown, self._query)
-                shares = [(name, [(1 - feedback.WEIGHT) * value for value in values]) for name, values in shares]
-                shares.append((feedback.NAME, [feedback.WEIGHT * value for value in agreed]))
-            yield from self._results(_candidates(documents, fusion, shares), match, shares, loader)
+                scored = self._with_feedback(scored, fusion)
+            yield _best_first(scored) if reordered else scored
             size = min(size * 2, _LARGEST_ROUND)
 
-    def _wanted(self, loader: Loader, pages: list[int]) -> list[Document]:
-        return list(filter(self._variety.wants, loader.whole(pages)))
+    def _with_contenders(self, documents: list[Document], fusion: Fusion, loader: Loader) -> list[Document]:
+        """With the hits that could still reach the top ten, if the rankers gave them their highest scores."""
+        most_gained = sum(ranker.weight for ranker in self._rankers.of_candidates)
+        taken = _CHOICE
+        while taken < _MOST_CONTENDERS:
+            variety = Variety(self._per_site)
+            admitted = (each for each in _best_first(self._scored(documents, fusion)) if variety.admit(each.document))
+            top = list(islice(admitted, _TOP))
+            needed = top[-1].score - most_gained if len(top) == _TOP else -1.0
+            pages = fusion.take_above(needed, min(4 * taken, _MOST_CONTENDERS - taken))
+            if not pages:
+                break
+            documents = documents + loader.load(pages)
+            taken += len(pages)
+        return documents
 
-    def _contenders(self, documents: list[Document], fusion: Fusion, loader: Loader) -> int:
-        """How many waiting hits could still reach the top ten, if every other ranker gave them its highest score."""
-        if not fusion.waiting_above(-1.0):
-            return 0
-        candidates = _candidates(documents, fusion, fusion.shares([document.id for document in documents]))
-        scores = _totals(self._rankers.shares(candidates, self._query)) if candidates else []
-        weight = self._rankers.indexer_weight
-        top = [scores[n] for n, _ in islice(_admitted(scores, candidates, self._variety.trial(), loader), _TOP)]
-        return fusion.waiting_above((top[-1] - (1 - weight)) / weight if weight and len(top) == _TOP else -1.0)
+    def _with_feedback(self, scored: list[Scored], fusion: Fusion) -> list[Scored]:
+        documents = [each.document for each in scored]
+        parts = []
+        for document, agreed in zip(documents, feedback.agreement(scored, self._shown, self._query), strict=True):
+            own = [(name, (1 - feedback.WEIGHT) * part) for name, part in fusion.parts(document.id)]
+            parts.append([*own, (feedback.NAME, feedback.WEIGHT * agreed)])
+        return self._scored(documents, fusion, parts)
 
-    def _results(
-        self,
-        candidates: list[Candidate],
-        match: Match,
-        by_indexer: list[tuple[str, list[float]]],
-        loader: Loader | None,
-    ) -> Iterator[Result]:
-        if not candidates:
-            return
-        by_ranker = self._rankers.shares(candidates, self._query)
-        scores = _totals(by_ranker)
-        parts = [(name, shares) for name, shares in by_ranker if name != _INDEXER_RANKER]
-        if weight := self._rankers.indexer_weight:
-            parts = [(name, [weight * share for share in shares]) for name, shares in by_indexer] + parts
-        factor = None
-        for number, document in _admitted(scores, candidates, self._variety, loader):
-            if factor is None:  # What comes later must not score higher, however the rankers see it.
-                factor = min(self._floor / (scores[number] or 1.0), 1.0)
+    def _scored(self, documents: list[Document], fusion: Fusion, fused: list[Parts] | None = None) -> list[Scored]:
+        """`fused` has the parts of each one's fused score, if they are not the indexers' alone."""
+        rankers, scored = self._rankers, []
+        names = [ranker.name for ranker in rankers.of_pages]
+        for document, own in zip(documents, fused or [fusion.parts(each.id) for each in documents], strict=True):
+            parts = [(name, rankers.relevance * part) for name, part in own] if rankers.relevance else []
+            parts += zip(names, fusion.ranked(document.id), strict=True)
+            scored.append(Scored(document, fusion.raw(document.id), min(_total(own), 1.0), _total(parts), parts))
+        for ranker in rankers.of_candidates if scored else ():
+            for each, score in zip(scored, ranker.of_candidates(scored, self._query), strict=True):
+                each.parts.append((ranker.name, ranker.weight * score))
+                each.score += ranker.weight * score
+        return scored
+
+    def _results(self, rounds: Iterable[list[Scored]], match: Match) -> Iterator[Result]:
+        scored: dict[int, Scored] = {}
+
+        def documents() -> Iterator[Document]:
+            for each in (each for one_round in rounds for each in one_round):
+                scored[each.document.id] = each
+                yield each.document
+
+        factor = 1.0
+        for placed, shown in self._variety.choose(documents()):
+            each = scored[placed.id]
+            # What comes later must not score higher, however the rankers see it.
+            factor = min(factor, self._floor / (each.score or 1.0))
+            self._floor = min(each.score * factor, self._floor)
             shares: dict[str, float] = {}
-            for name, values in parts:
-                shares[name] = shares.get(name, 0.0) + values[number] * factor
-            self._floor = min(scores[number] * factor, self._floor)
-            raw, fused = candidates[number].indexer_score, candidates[number].normalized_indexer_score
-            self._shown.append(result := Result(document, raw, fused, self._floor, match, shares, self._query))
+            for name, part in each.parts:
+                shares[name] = shares.get(name, 0.0) + part * factor
+            result = Result(
+                shown, each.indexer_score, each.normalized_indexer_score, self._floor, match, shares, self._query
+            )
+            self._shown.append(result)
             yield result
 
 
-def _candidates(documents: list[Document], fusion: Fusion, shares: list[tuple[str, list[float]]]) -> list[Candidate]:
-    fused = [1.0 if total > 1.0 else total for total in _totals(shares)]
-    return list(map(Candidate, documents, fusion.raw([document.id for document in documents]), fused))
+def _total(parts: Parts) -> float:
+    return sum([part for _, part in parts])
 
 
-def _totals(shares: Iterable[tuple[str, list[float]]]) -> list[float]:
-    return totals(values for _, values in shares)
-
-
-def _admitted(
-    scores: list[float], candidates: Sequence[Candidate], variety: Variety, loader: Loader | None
-) -> Iterator[tuple[int, Document]]:
-    """The best first, by number and in full. Among equals, a home page goes before an inner one."""
-    order = sorted(range(len(scores)), key=lambda n: (-scores[n], not candidates[n].document.home))
-    numbers = {candidates[n].document.id: n for n in order}
-    documents = loader.gradually(list(numbers)) if loader else (candidates[n].document for n in order)
-    return ((numbers[document.id], document) for document in documents if variety.admit(document))
+def _best_first(scored: list[Scored]) -> list[Scored]:
+    """Among equals, a home page goes before an inner one."""
+    return sorted(scored, key=lambda each: (-each.score, not each.document.home))

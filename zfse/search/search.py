@@ -1,98 +1,165 @@
 """One search: the site that the query names, then the exact matches, then related pages."""
 
 import math
-import time
+from collections import Counter
 from collections.abc import Container, Iterator, Sized
+from functools import cached_property, partial
 from itertools import islice, pairwise
 
+import numpy as np
 from msgspec.structs import replace
 
 from zfse.errors import UsageError
 from zfse.model import Document
-from zfse.names import ascii_name, page_key, unicode_name
-from zfse.search import text
+from zfse.names import ascii_name, unicode_name
+from zfse.search import addresses, text
 from zfse.search.api import Hit, Query, Result
-from zfse.search.facets import NEW
-from zfse.search.fusion import Fusion, Source
+from zfse.search.counting import Counts, grouped, labels_of
+from zfse.search.fulltext.reader import Reader
+from zfse.search.fusion import FullTextSource, Fusion, Source
 from zfse.search.index import Index
-from zfse.search.loading import Loader
+from zfse.search.loading import Loader, check_time
 from zfse.search.matching import matches
-from zfse.search.ranking import Rankers, Ranking, Variety
-from zfse.search.tree import Compare, Filter, Node, Not, Or, Words, all_of, any_of, conjuncts, leaves
+from zfse.search.pages import numbers_of
+from zfse.search.rankers import Ranker, Rankers
+from zfse.search.ranking import Ranking
+from zfse.search.spelling import respelled
+from zfse.search.tree import Filter, Node, Not, Or, Words, all_of, any_of, conjuncts, leaves, term_of
 from zfse.store import Store, documents
+from zfse.store.standing import Blocked
 
 _PAGES_PER_SITE = 2
 _MOST_NAMED = 3  # a plain word is the name of a site in every TLD
 _MOST_LOOSE_HITS = 100_000  # read from an indexer that is not exact, in case its iterator has no end
-_AGES = [3_600 * 4**power for power in range(8)]  # an hour to two years
+_MOST_READ = 1_000  # hits that are read to be counted or sorted, where no full-text index can do that
+_BATCH = 50  # pages
 
 
 class Search:
-    def __init__(self, query: Query, store: Store, indexes: list[Index], rankers: Rankers, deadline: float) -> None:
-        self._store, self._indexes, self._rankers, self._deadline = store, indexes, rankers, deadline
+    def __init__(
+        self, query: Query, store: Store, indexes: list[Index], rankers: list[Ranker], deadline: float
+    ) -> None:
+        self._store, self._indexes, self._deadline = store, indexes, deadline
         self._query = query = self._resolved(query)
         self._plain = [part for part in conjuncts(query.root) if isinstance(part, Words) and part.plain]
         self._conditions = all_of(part for part in conjuncts(query.root) if part not in self._plain)
-        self._variety = Variety(math.inf if _names_a_site(query.root) else _PAGES_PER_SITE)
+        self._full_text = next((index for index in indexes if hasattr(index.indexer, "reader")), None)
+        self._rankers = Rankers(rankers, query, indexed=self._full_text is not None)
         self._loose: dict[Index, list[Hit]] = {}
 
     def best_first(self, *, exact: bool) -> Iterator[Result]:
         query = self._query
         if query.root == Or(()):
             return
-        ranking = Ranking(query, self._rankers, self._variety)
-        if query.like:
-            yield from ranking.rounds(*self._fused(query.root, query.root, loose_hits=True), "exact")
-            return
-        fusion, load = self._fused(query.root, query.root, loose_hits=not any(i.exact for i in self._indexes))
-        if named := [page for page in self._named() if matches(self._conditions, page)]:
-            named.sort(key=lambda page: (page.pagerank, fusion.raw([page.id])), reverse=True)
-            yield from ranking.first(named[:_MOST_NAMED], fusion)
-        yield from ranking.rounds(fusion, load, "exact")
-        if self._plain and not exact:
+        ranking = Ranking(query, self._rankers, math.inf if _names_a_site(query.root) else _PAGES_PER_SITE)
+        fusion, loader = self._exact
+        yield from ranking.first(self._named, fusion)
+        yield from ranking.best_first(fusion, loader, "exact")
+        if self._plain and not exact and not query.like:
             relaxed = all_of([any_of(_alternatives(self._plain)), self._conditions])
-            yield from ranking.rounds(*self._fused(relaxed, self._conditions, loose_hits=True), "related")
+            yield from ranking.best_first(*self._fused(relaxed, self._conditions, loose_hits=True), "related")
 
-    def newest_first(self) -> Iterator[Result]:
-        """Exact matches by age. Asking for one span of time after another keeps the newest from being pruned."""
-        now = time.time()
-        since = [Compare(NEW, ">=", (now - age) // 1024 * 1024) for age in _AGES]
-        since.append(Compare(NEW, ">", 0))
-        spans = [since[0], *(all_of([older, Not(newer)]) for newer, older in pairwise(since)), Not(since[-1])]
-        for span in spans:
-            root = all_of([self._query.root, span])
-            fusion, load = self._fused(root, root, loose_hits=not any(index.exact for index in self._indexes))
-            results = Ranking(self._query, self._rankers, Variety(math.inf)).rounds(fusion, load, "exact")
-            if span is not spans[-1]:
-                results = iter(sorted(results, key=lambda result: (-result.document.new_at, not result.document.home)))
-            yield from (result for result in results if self._variety.admit(result.document))
+    def highest_first(self, field: str, per_site: int) -> Iterator[Result]:
+        """Exact matches by one of their numbers, and then the best of those that lack it."""
+        ranking = Ranking(self._query, self._rankers, math.inf if _names_a_site(self._query.root) else per_site)
+        fusion, loader = self._exact
+        yield from ranking.as_given(self._having(field), fusion, loader)
+        yield from ranking.best_first(fusion, loader, "exact")
+
+    def counts(self) -> tuple[int, Counts]:
+        """Of all exact matches, and of those in each language, TLD and trait."""
+        full_text = self._exact[0].full_text
+        if full_text:
+            with full_text.index.guarded():
+                labels, total = full_text.matches.labels(), full_text.matches.total
+            others = [page for page in self._named if page.id not in full_text.scores]
+        else:
+            labels, total = Counter(), 0
+            others = list({page.id: page for page in self._named + self._first_matches}.values())
+        labels.update(label for page in others for label in labels_of(page))
+        return total + len(others), grouped(labels)
+
+    def pages(self) -> Iterator[int]:
+        """The ids of all exact matches, in no order."""
+        if self._reader:
+            return (page for pages in self._reader.matching(self._query) for page in pages.tolist())
+        fusion, loader = self._exact
+        return (page.id for pages in iter(lambda: fusion.take(_MOST_READ), []) for page in loader.load(pages))
+
+    @cached_property
+    def _reader(self) -> Reader | None:
+        if not self._full_text:
+            return None
+        with self._full_text.guarded():
+            reader: Reader = self._full_text.indexer.reader(Blocked(self._store), partial(check_time, self._deadline))
+        return reader
+
+    @cached_property
+    def _exact(self) -> tuple[Fusion, Loader]:
+        return self._fused_exactly()
+
+    def _fused_exactly(self) -> tuple[Fusion, Loader]:
+        loose_hits = bool(self._query.like) or not any(index.exact for index in self._indexes)
+        return self._fused(self._query.root, self._query.root, loose_hits=loose_hits)
+
+    @cached_property
+    def _first_matches(self) -> list[Document]:
+        fusion, loader = self._fused_exactly()
+        return loader.load(fusion.take(_MOST_READ))
+
+    def _having(self, field: str) -> Iterator[int]:
+        full_text = self._exact[0].full_text
+        if full_text:
+            ordered = full_text.matches.highest_first(field, self._rankers.of_pages)
+            while pages := full_text.note(islice(ordered, _BATCH)):
+                yield from pages
+        else:
+            values = {page.id: dict(numbers_of(page)).get(field) for page in self._first_matches}
+            yield from sorted((page for page in values if values[page]), key=lambda page: -(values[page] or 0))
 
     def _fused(self, root: Node, required: Node, *, loose_hits: bool) -> tuple[Fusion, Loader]:
         """The hits for a tree, and what loads those of them that meet a requirement.
 
         Indexers that are not exact get the query as it was typed. Without `loose_hits`, they only add to scores.
         """
-        sources = []
+        sources: list[Source] = []
         for index in self._indexes:
             with index.guarded():
-                if index.exact:
+                if self._reader and index is self._full_text:
+                    sources.append(FullTextSource(index, self._reader.search(self._query, root), self._rankers))
+                elif index.exact:
                     sources.append(Source(index, index.indexer.search(replace(self._query, root=root))))
                 else:
-                    if index not in self._loose:
-                        hits = index.indexer.search(self._query)
-                        self._loose[index] = list(islice(hits, None if isinstance(hits, Sized) else _MOST_LOOSE_HITS))
-                    sources.append(Source(index, self._loose[index], admits=loose_hits))
+                    sources.append(Source(index, self._loose_hits(index), admits=loose_hits))
         vouched: list[Container[int]] = [source.scores for source in sources if source.index.exact]
-        return Fusion(sources), Loader(self._store, required, vouched, self._deadline)
+        if any(not source.index.exact for source in sources):
+            required = respelled(required)
+        return Fusion(sources, self._rankers), Loader(self._store, required, vouched, self._deadline)
 
+    def _loose_hits(self, index: Index) -> list[Hit]:
+        if index not in self._loose:
+            if getattr(index.indexer, "filtered", False) and self._reader and conjuncts(self._conditions):
+                passing = [np.zeros(0, np.uint32), *self._reader.matching(Query("", self._conditions))]
+                hits = index.indexer.search(self._query, np.sort(np.concatenate(passing)))
+            else:
+                hits = index.indexer.search(self._query)
+            self._loose[index] = list(islice(hits, None if isinstance(hits, Sized) else _MOST_LOOSE_HITS))
+        return self._loose[index]
+
+    @cached_property
     def _named(self) -> list[Document]:
+        fusion, _ = self._exact
+        named = [page for page in self._bearing_its_name() if matches(respelled(self._conditions), page)]
+        fusion.look_up(page.id for page in named)
+        named.sort(key=lambda page: (page.pagerank, fusion.raw(page.id)), reverse=True)
+        return named[:_MOST_NAMED]
+
+    def _bearing_its_name(self) -> list[Document]:
         """The page whose address the query is, or the home pages of the sites whose name it spells."""
-        if not self._plain:
+        if not self._plain or self._query.like:
             return []
-        if len(self._plain) == 1 and (site := self._plain[0].site):
-            address = self._plain[0].typed.strip("<>[].,")
-            pages = documents.at(self._store, page_key(address if "://" in address else f"https://{address}"))
-            return pages or documents.of_site(self._store, site, 1)
+        if len(self._plain) == 1 and self._plain[0].site:
+            return addresses.pages_named(self._store, self._plain[0])
         typed = [term.typed.lower().strip("!?.,:;") for term in self._plain]
         words = text.words(" ".join(typed))
         if any(not word.isalnum() and word.isascii() for word in words):  # C++ is not c.dev
@@ -124,9 +191,9 @@ def _alternatives(terms: list[Words]) -> list[Words]:
     found = []
     for term in terms:
         if len(term.tokens) > 2 and any(map(text.is_unspaced, term.tokens)):
-            found += [Words(pair, term.typed) for pair in pairwise(term.tokens)]
+            found += [term_of(*pair) for pair in pairwise(term.words)]
         elif len(term.tokens) > 1 and not term.site and not any(map(text.is_unspaced, term.tokens)):
-            found += [Words((token,), term.typed) for token in term.tokens]
+            found += [term_of(word) for word in term.words]
         else:
             found.append(term)
     return [term for term in found if not text.STOP_TOKENS.issuperset(term.tokens)] or found

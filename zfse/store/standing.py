@@ -3,7 +3,7 @@
 Each has a version, which tells an index whether its copy is still good.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from zfse.store.connection import Store
@@ -12,6 +12,18 @@ from zfse.store.connection import Store
 def note_change(store: Store, of: Literal["marks", "standing"]) -> None:
     # Random, since a count would repeat itself after a restore.
     store.execute("REPLACE INTO state VALUES (?, hex(randomblob(8)))", (f"{of}_version",))
+
+
+def sites_of(store: Store, pages: Iterable[int]) -> Iterator[str]:
+    """The sites of any number of pages, each once. SQLite sorts them on disk."""
+    store.execute("CREATE TEMP TABLE IF NOT EXISTS chosen (page INTEGER PRIMARY KEY)")
+    store.execute("SAVEPOINT choosing")
+    try:
+        store.executemany("INSERT OR IGNORE INTO temp.chosen VALUES (?)", zip(pages))
+        sql = "SELECT site FROM temp.chosen CROSS JOIN indexed_pages ON id = page WHERE NOT blocked GROUP BY site"
+        yield from (site for (site,) in store.execute(sql))
+    finally:
+        store.rollback()
 
 
 class Blocked:

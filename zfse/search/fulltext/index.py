@@ -1,92 +1,86 @@
-"""Keeps the FTS5 table, and answers from it."""
+"""Takes pages into the segments, and hands out readers."""
 
-import math
 import sqlite3
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-import msgspec
-import zstandard
+import numpy as np
 
 from zfse.model import Document
 from zfse.search import text
 from zfse.search.api import Hit, Query
-from zfse.search.fulltext import rows
-from zfse.search.fulltext.expression import Compiler
-from zfse.search.fulltext.retrieval import MANY, Retrieval
+from zfse.search.fulltext import merging
+from zfse.search.fulltext.arrays import Array, find
+from zfse.search.fulltext.columns import columns_of, pages_of
+from zfse.search.fulltext.inverting import Batch
+from zfse.search.fulltext.lexicon import Lexicon
+from zfse.search.fulltext.reader import Reader
+from zfse.search.fulltext.segments import Segment, Segments
 from zfse.search.fulltext.vocabulary import Vocabulary
-from zfse.search.tree import And, Node, Words, all_of, any_of
-from zfse.store.connection import as_json
-
-_COLUMNS = ", ".join(rows.COLUMNS)
-_PLACES = ", ".join("?" * len(rows.COLUMNS))
-_OPTIONS = f"content='', tokenize=\"{rows.TOKENIZER}\""
-_KEYWORDS = 12  # stand for a page in `similar:`
+from zfse.search.pages import PAGERANK, ROOT_DISTANCE
+from zfse.search.tree import term_of
+from zfse.store.standing import Blocked, Standing
 
 
 class FullText:
     def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-        if not db.execute("SELECT 1 FROM sqlite_schema WHERE name = 'words'").fetchall():
-            db.execute(f"CREATE VIRTUAL TABLE words USING fts5({_COLUMNS}, {_OPTIONS})")
-            # A batch then makes one segment, not several that must be merged.
-            db.execute("INSERT INTO words (words, rank) VALUES ('hashsize', ?)", (16 << 20,))
-        # To delete a row, FTS5 must be told again what it held.
-        db.execute("CREATE TABLE IF NOT EXISTS entries (page INTEGER PRIMARY KEY, row INTEGER, packed BLOB)")
+        self._segments = Segments(db)
         self._vocabulary = Vocabulary(db)
-        self._tokenise = text.Tokeniser(self._vocabulary.unsaved.append)
-        self._compress = zstandard.ZstdCompressor(level=1, write_checksum=True).compress
-        self._retrieval = Retrieval(db, Compiler(self._vocabulary.shorter_stems))
+        self._lexicon = Lexicon(self._vocabulary)
+        self._hidden: tuple[object, dict[Segment, Array]] = None, {}
 
     def update(self, documents: Sequence[Document]) -> None:
-        # FTS5 writes a new segment whenever a rowid is lower than the one before.
-        added = sorted(
-            (rows.rowid(document), document.id, rows.columns(document, self._tokenise)) for document in documents
-        )
-        self.remove([document.id for document in documents])
-        self._db.executemany(
-            f"INSERT INTO words (rowid, {_COLUMNS}) VALUES (?, {_PLACES})",
-            [(row, *columns) for row, _, columns in added],
-        )
-        entries = sorted((page, row, self._compress(msgspec.msgpack.encode(columns))) for row, page, columns in added)
-        self._db.executemany("INSERT INTO entries VALUES (?, ?, ?)", entries)
-        self._vocabulary.save()
+        self._segments.remove([document.id for document in documents])
+        batch = Batch(self._lexicon)
+        for document in sorted(documents, key=lambda document: text.stemmer_of(document.lang)):
+            batch.add(document)
+            if batch.full:
+                self._write(batch)
+                batch = Batch(self._lexicon)
+        if batch.documents:
+            self._write(batch)
 
     def remove(self, ids: Sequence[int]) -> None:
-        sql = "DELETE FROM entries WHERE page IN (SELECT value FROM json_each(?)) RETURNING row, packed"
-        old = sorted(self._db.execute(sql, (as_json(ids),)))
-        self._db.executemany(
-            f"INSERT INTO words (words, rowid, {_COLUMNS}) VALUES ('delete', ?, {_PLACES})",
-            ((row, *_unpacked(packed)) for row, packed in old),
-        )
+        self._segments.remove(ids)
+        merging.tidy(self._segments, merging.BUSY)
+
+    def caught_up(self, standing: Standing) -> None:
+        merging.tidy(self._segments, merging.AT_REST)
+        if self._segments.standing != standing.version:
+            self._restate(PAGERANK, standing.pageranks())
+            self._restate(ROOT_DISTANCE, standing.root_distances())
+            self._segments.set_standing(standing.version)
+
+    def reader(self, blocked: Blocked | None = None, check_time: Callable[[], None] = lambda: None) -> Reader:
+        self._segments.refresh()
+        if blocked and self._hidden[0] != (state := (blocked.version, self._segments.version)):
+            self._hidden = state, self._segments.places(blocked.pages())
+        return Reader(self._segments, self._vocabulary, self._hidden[1] if blocked else {}, check_time)
 
     def search(self, query: Query) -> Iterable[Hit]:
-        return self._retrieval.hits(all_of([self._keywords(query.like), query.root]) if query.like else query.root)
+        return iter(self.reader().search(query, query.root))
 
     def suggest(self, word: str) -> str | None:
-        if len(word) < 3 or self._pages_with(text.stem(word), 1):
+        reader = self.reader()
+        if len(word) < 3 or reader.has(term_of(word)):
             return None
-        ranked = [(edits, -self._pages_with(text.stem(near), 500), near) for near, edits in self._vocabulary.near(word)]
-        return min((choice for choice in ranked if choice[1]), default=(0, 0, None))[2]
+        near = self._vocabulary.near(word)
+        for edits in sorted({edits for _, edits in near}):
+            count, best = max((reader.count(term_of(other)), other) for other, own in near if own == edits)
+            if count:
+                return best
+        return None
 
-    def _pages_with(self, token: str, limit: int) -> int:
-        return self._retrieval.count(Words((token,), token), limit)
+    def _write(self, batch: Batch) -> None:
+        postings, lengths = batch.inverted()
+        self._segments.add(columns_of(batch.documents, lengths, self._segments.kinds)).blocks.write(postings)
+        del postings
+        merging.tidy(self._segments, merging.BUSY)
 
-    def _keywords(self, document: Document) -> Node:
-        """Any of the words that the page uses much and others little."""
-        head = f"{document.title} {document.description} " * 3
-        uses = Counter(token for token in text.tokens(head + document.text[:10_000]) if token not in text.STOP_TOKENS)
-        weights, total = {}, self._retrieval.count(And(()), 2 * MANY)
-        for token, count in uses.most_common(4 * _KEYWORDS):
-            if (pages := self._pages_with(token, MANY)) > 1:
-                weights[token] = (1 + math.log(count)) * math.log(total / pages)
-        return any_of(Words((token,), token) for token in sorted(weights, key=weights.__getitem__)[-_KEYWORDS:])
-
-
-def _unpacked(packed: bytes) -> list[str]:
-    try:
-        return msgspec.msgpack.decode(zstandard.decompress(packed), type=list[str])
-    except zstandard.ZstdError as error:
-        damage = sqlite3.DatabaseError(str(error))
-        damage.sqlite_errorcode = sqlite3.SQLITE_CORRUPT  # which has the index rebuilt
-        raise damage from error
+    def _restate(self, name: str, figures: Iterable[tuple[int, float]]) -> None:
+        """Gives all pages their present value of a number."""
+        table = np.fromiter(figures, [("page", np.uint32), ("value", np.float64)])
+        order = table["page"].argsort()
+        pages, values = table["page"].take(order), table["value"].take(order)
+        for segment in self._segments.refresh():
+            at, there = find(pages, pages_of(segment.keys))
+            segment.set_numbers(name, (there.nonzero()[0].astype(np.uint16), values.take(at[there])))
