@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta
 
-from zfse import page_ranker
+from zfse.handlers import page_ranker
 
 if TYPE_CHECKING:
-    from zfse import Pages
+    from zfse.search.pages import Pages
 
 
 @page_ranker

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta
 
-from zfse import Candidate, ConfigError, Query, page_ranker, ranker
+from zfse import Candidate, ConfigError, Query, ranker
+from zfse.handlers import page_ranker
 from zfse.names import ascii_name, without_www
 from zfse.search import text
 from zfse.search.facets import fold
 from zfse.search.tree import Compare, Filter, Node, term_of
 
 if TYPE_CHECKING:
-    from zfse import Pages
+    from zfse.search.pages import Pages
 
 Weights = dict[str, Annotated[float, Meta(ge=-1e9, le=1e9)]]
 _SALT = random.random()

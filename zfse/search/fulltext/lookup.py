@@ -12,10 +12,17 @@ from zfse.search.fulltext.blocks import Entry
 from zfse.search.fulltext.postings import TITLE, facet_term, pair_term
 from zfse.search.fulltext.segments import Segment
 from zfse.search.fulltext.vocabulary import Vocabulary
-from zfse.search.matching import OPERATORS
 from zfse.search.tree import And, Compare, Filter, Node, Not, Or, Words
 
 Found = tuple[Array, Array]  # distinct rows, and a weight in 1..255 for each
+_COMPARISONS = {
+    "<": np.less,
+    "<=": np.less_equal,
+    "=": np.equal,
+    "!=": np.not_equal,
+    ">=": np.greater_equal,
+    ">": np.greater,
+}
 _NOTHING: Found = np.zeros(0, np.uint16), np.zeros(0, np.uint8)
 
 
@@ -116,7 +123,7 @@ class Lookup:
                     mask[entry.rows.astype(np.intp)] = True
             case Compare(field, sign, value):
                 rows, values = self.segment.numbers(field)
-                mask[rows.compress(OPERATORS[sign](values, value)).astype(np.intp)] = True
+                mask[rows.compress(_COMPARISONS[sign](values, value)).astype(np.intp)] = True
             case _:
                 mask |= self.mask(node)
 
