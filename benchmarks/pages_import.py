@@ -24,6 +24,10 @@ from zfse.archives.warc import write_warc
 from zfse.model import Fetch
 
 READ_LIMIT = 256 << 10
+FILTERS = {
+    "a language filter": 'type = "builtin.language_filter"\nlanguages = ["en", "de"]',
+    "a keyword filter": 'type = "builtin.keyword_filter"\ndrop = ["casino", "viagra", "payday loan", "sports betting"]',
+}
 
 
 def pages(bodies, count):
@@ -71,17 +75,31 @@ def main():
     report("bare loop: decode, parse, FTS5", 1e3 * bare / count, "ms/page")
     workspace = new_workspace(run / "workspace")
 
-    def compare(name, *command):
-        cost = measure([*ZFSE, *command], cwd=workspace)
-        report(name, 1e3 * cost.cpu_seconds / count, "ms/page")
-        report("  as a multiple of the bare loop", cost.cpu_seconds / bare, "times", at_most=3)
+    def cost_of(*command):
+        return 1e3 * measure([*ZFSE, *command], cwd=workspace).cpu_seconds / count
 
-    compare("zfse import of a .warc.gz", "import", archive.absolute())
+    importing = cost_of("import", archive.absolute())
+    report("zfse import of a .warc.gz", importing, "ms/page")
+    report("  as a multiple of the bare loop", importing / (1e3 * bare / count), "times", at_most=3)
+    report("the store", (workspace / "cache" / "crawl.db").stat().st_size / count / 1e3, "kB/page")
+
     # No zone names these sites, so `run` fetches nothing.
+    def refilter(name):
+        cost = cost_of("run")
+        report(name, cost, "ms/page", at_most=0.4)
+        report("  importing takes longer by", importing / cost, "times", at_least=6)
+
+    config = workspace / "config.toml"
+    general = config.read_text()
+    for name, table in FILTERS.items():
+        config.write_text(f"{general}\n[[PostCrawlFilters]]\n{table}\n")
+        refilter(f"re-filtering with {name}")
+        config.write_text(general)
+        cost_of("run")
     measure([*ZFSE, "init", "--preset", "smallweb"], cwd=workspace)
-    compare("re-filtering for smallweb, which drops most of them", "run")
+    refilter("re-filtering for smallweb, which drops most of them")
     measure([*ZFSE, "init", "--preset", "general"], cwd=workspace)
-    compare("re-filtering for general, which indexes them again", "run")
+    report("re-filtering for general, and indexing them again", cost_of("run"), "ms/page")
 
 
 if __name__ == "__main__":

@@ -96,13 +96,17 @@ class KeywordFilter:
     def __init__(self, *, keep: tuple[str, ...] = (), drop: tuple[str, ...] = ()) -> None:
         from zfse.keywords import Keywords
 
-        self._keep, self._drop = Keywords(keep), Keywords(drop)
+        # One search serves both lists.
+        self._keywords, self._drop = Keywords([*keep, *drop]), set(drop)
+        self._keep = {word for word in keep if word.strip()}
 
     def __call__(self, page: Page) -> bool:
         text = f"{page.title}\n{page.description or page.summary}\n{page.text}"
-        if word := self._drop.first_in(text):
-            raise Rejected(Outcome.FILTERED, f'builtin.keyword_filter: it holds "{word}"')
-        if self._keep and not self._keep.first_in(text):
+        found = list(self._keywords.found_in(text))
+        for word in found:
+            if word in self._drop:
+                raise Rejected(Outcome.FILTERED, f'builtin.keyword_filter: it holds "{word}"')
+        if self._keep and self._keep.isdisjoint(found):
             raise Rejected(Outcome.FILTERED, "builtin.keyword_filter: it holds none of the words to keep")
         return True
 

@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
+from zfse.config.plugin_calls import calling_plugin, plugin_print
 from zfse.errors import ConfigError
 from zfse.handlers import Handler
 
@@ -75,18 +76,21 @@ def _installed() -> Iterator[ModuleType]:
 
     for entry in entry_points(group="zfse.plugins"):
         try:
-            yield import_module(entry.module)
+            with calling_plugin():
+                module = import_module(entry.module)
         except Exception as error:
             raise ConfigError(f"The installed plugin {entry.name} does not load: {error!r}") from error
+        yield module
 
 
 def _execute(file: Path) -> ModuleType:
     # Compiled afresh: Python's bytecode cache misses an edit of equal length within one second.
     module = ModuleType(f"zfse_plugin_{file.stem}")
-    module.__file__ = str(file)
+    vars(module).update(__file__=str(file), print=plugin_print)
     sys.modules[module.__name__] = module
     try:
-        exec(compile(file.read_bytes(), file, "exec"), vars(module))
-    except (Exception, SystemExit) as error:
+        with calling_plugin():
+            exec(compile(file.read_bytes(), file, "exec"), vars(module))
+    except Exception as error:
         raise ConfigError(f"{file.parent.name}/{blame(error, file)}") from error
     return module

@@ -12,6 +12,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from zfse.config.plugin_calls import Contained, calling_plugin, contained
 from zfse.config.registry import blame
 from zfse.errors import ConfigError, ZfseError
 from zfse.files import files_in
@@ -37,20 +38,34 @@ class Step(Struct, frozen=True):
     def builtin(self) -> bool:
         return self.type.startswith("builtin.")
 
+    @property
+    def may_hang(self) -> bool:
+        """Whether it runs the user's code, or a regular expression from an option or a file."""
+        return not self.builtin or any(_may_hold_pattern(value) for value in self.options.values())
+
     def build(self, *arguments: Any) -> Any:
         """A callable for a filter or a ranker; for an indexer, its instance on the given database."""
-        target = self.handler.target
-        if not isinstance(target, type):
-            return _with_defaults(target, self.options)
+        kind, target = self.handler.kind, self.handler.target
+        if isinstance(target, type):
+            instance = self._instance(target, arguments)
+            built = instance if kind is Kind.INDEXER else instance.__call__
+        else:
+            built = _with_defaults(target, self.options)
+        # Filters are called too often for a wrapper, so their chain looks after them.
+        if self.builtin or kind in (Kind.PRE_CRAWL_FILTER, Kind.POST_CRAWL_FILTER):
+            return built
+        return Contained(built) if kind is Kind.INDEXER else contained(built)
+
+    def _instance(self, target: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        if self.builtin:
+            return target(*arguments, **self.options)
         try:
-            instance = target(*arguments, **self.options)
+            with calling_plugin():
+                return target(*arguments, **self.options)
         except ZfseError:
             raise
         except Exception as error:
-            if self.builtin:
-                raise
             raise ConfigError(f"{self.type} does not start: {blame(error, self.source)}") from error
-        return instance if self.handler.kind is Kind.INDEXER else instance.__call__
 
     def files(self) -> list[Path]:
         """The workspace files that its options name."""
@@ -62,6 +77,10 @@ class Step(Struct, frozen=True):
         options = {k: _stable(v) for k, v in self.options.items() if not isinstance(v, Path)}
         helpers = [] if self.builtin else sorted(self.source.parent.glob("_*.py"))
         return fingerprint([self.type, repr(options), self.source, *helpers, *self.files()])
+
+
+def _may_hold_pattern(option: Any) -> bool:
+    return isinstance(option, re.Pattern) or (isinstance(option, Path) and option.is_file())
 
 
 def _stable(value: Any) -> Any:

@@ -3,12 +3,15 @@
 import logging
 import re
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import lru_cache
 from typing import NamedTuple
 
 from zfse.compression import Damaged
 from zfse.config import Config, Step
+from zfse.config.plugin_calls import printing_to_stderr
 from zfse.config.registry import blame
+from zfse.filters.time_limit import time_limit
 from zfse.model import Domain, Page
 from zfse.outcomes import Outcome, Rejected
 
@@ -16,6 +19,7 @@ log = logging.getLogger(__name__)
 
 _OUTCOME_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 _RESERVED = {Outcome.INDEXED, Outcome.PENDING, Outcome.BLOCKED, Outcome.LAPSED}
+_NOT_THE_FILTERS = (KeyboardInterrupt, Damaged)  # faults; anything else, even sys.exit(), costs only the item
 
 
 class Objection(NamedTuple):
@@ -30,6 +34,8 @@ class Chain:
         self._steps = steps
         self._filters = [step.build() for step in steps]
         self._plain = {keep: Objection(Outcome.FILTERED, steps[n].type, n) for n, keep in enumerate(self._filters)}
+        self._printing = nullcontext() if all(step.builtin for step in steps) else printing_to_stderr
+        self._time_limit = time_limit if any(step.may_hang for step in steps) else nullcontext
 
     def objection(self, item: Domain | Page) -> Objection | None:
         """Why the first filter that drops the item does so."""
@@ -37,32 +43,35 @@ class Chain:
 
     def objections(self, items: Sequence[Domain | Page]) -> dict[int, Objection]:
         """The same for each item that is dropped, by its position."""
-        found, filters = {}, self._filters
-        for position, item in enumerate(items):
-            try:
-                for keep in filters:
-                    if not (answer := keep(item)):
-                        if answer is None:
-                            raise TypeError("the filter returned None; return True to keep and False to drop")
-                        found[position] = self._plain[keep]
-                        break
-            except Damaged:  # of the stored page, and no fault of the filter that touched it
-                raise
-            except Exception as error:
-                found[position] = self._explain(error, filters.index(keep))
+        found, filters, position = {}, self._filters, 0
+        with self._printing, self._time_limit(lambda: position):
+            for position, item in enumerate(items):
+                try:
+                    for keep in filters:
+                        answer = keep(item)
+                        if not answer:
+                            if answer is None:
+                                raise TypeError("the filter returned None; return True to keep and False to drop")
+                            found[position] = self._plain[keep]
+                            break
+                except _NOT_THE_FILTERS:
+                    raise
+                except BaseException as error:
+                    found[position] = self._explain(error, filters.index(keep))
         return found
 
     def override(self, item: Domain | Page) -> None:
         """Run every filter for the fields that it adds, whatever its verdict."""
-        for keep in self._filters:
-            try:
-                keep(item)
-            except Damaged:
-                raise
-            except Exception:  # The user wants this site, so not even a failing filter may drop it.
-                continue
+        with self._printing, self._time_limit(lambda: 0):
+            for keep in self._filters:
+                try:
+                    keep(item)
+                except _NOT_THE_FILTERS:
+                    raise
+                except BaseException:  # The user wants this site, so not even a failing filter may drop it.
+                    continue
 
-    def _explain(self, error: Exception, passed: int) -> Objection:
+    def _explain(self, error: BaseException, passed: int) -> Objection:
         step = self._steps[passed]
         if isinstance(error, Rejected):
             if objection := _rejection(str(error.outcome), str(error.detail or step.type), passed, bool(error.junk)):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from pathlib import Path
+from typing import Protocol
 
 from zfse.config import Config
 from zfse.config.steps import fingerprint
@@ -23,7 +24,13 @@ from zfse.store.packing import pack_fetch, pack_reading
 
 log = logging.getLogger(__name__)
 
-_UNFILTERED = -1
+UNFILTERED = -1  # as `Verdict.passed`
+
+
+class Judging(Protocol):
+    """What a fetcher needs of a judge."""
+
+    def capture(self, domain: Domain, fetch: Fetch, *, home: bool) -> Capture: ...
 
 
 class Judge:
@@ -55,7 +62,7 @@ class Judge:
                 page.take_from(fresh)
                 verdict = self._judge(page)
         except Rejected as rejection:
-            return Verdict(self.fingerprint, rejection.outcome, rejection.detail, _UNFILTERED)
+            return Verdict(self.fingerprint, rejection.outcome, rejection.detail, UNFILTERED)
         verdict.reading = verdict.reading or reading
         return verdict
 
@@ -65,7 +72,7 @@ class Judge:
             with self._guard.watching(origin.url, self.fingerprint):
                 return self._judge(PackedPage.of(reading, origin, self._read))
         except Rejected as rejection:
-            return Verdict(self.fingerprint, rejection.outcome, rejection.detail, _UNFILTERED)
+            return Verdict(self.fingerprint, rejection.outcome, rejection.detail, UNFILTERED)
 
     def _read(self, domain: Domain, fetch: Fetch, home: bool) -> Page:
         from zfse.pages.reader import read_page  # Judging stored pages seldom needs the parser.
@@ -100,7 +107,7 @@ class Judge:
         except (TypeError, ValueError, AttributeError, RecursionError) as error:
             verdict.outcome = Outcome.PLUGIN_ERROR
             verdict.detail = f"a filter left something on the page that cannot be stored: {error}"
-            verdict.passed = max((n for n, step in enumerate(self._steps) if not step.builtin), default=_UNFILTERED)
+            verdict.passed = max((n for n, step in enumerate(self._steps) if not step.builtin), default=UNFILTERED)
             verdict.facts = verdict.text = verdict.links = b""
 
 
@@ -120,8 +127,8 @@ def _withdrawal(page: Page) -> Objection | None:
     if page.noindex:
         # Error pages, bot checks and parking pages say noindex too, and that is not the word of the site's owner.
         for outcome, evidence in next(iter(page.findings.values())).junk.items():
-            return Objection(outcome, evidence, _UNFILTERED, junk=True)
-        return Objection(Outcome.NOINDEX, "its robots meta tag or its headers ask not to be indexed", _UNFILTERED)
+            return Objection(outcome, evidence, UNFILTERED, junk=True)
+        return Objection(Outcome.NOINDEX, "its robots meta tag or its headers ask not to be indexed", UNFILTERED)
     if page.has_expired(time.time()):
-        return Objection(Outcome.NOINDEX, "the date of its unavailable_after has passed", _UNFILTERED)
+        return Objection(Outcome.NOINDEX, "the date of its unavailable_after has passed", UNFILTERED)
     return None

@@ -1,0 +1,64 @@
+"""What a filter takes out of a page's text is neither indexed nor shown."""
+
+import random
+
+import pytest
+
+from zfse.filters.edits import follow_edits
+from zfse.model import Domain, Page
+from zfse.quoting import quotable
+
+ARTICLE = """<title>Bees</title><nav><a href=/a>Archive of earlier seasons, ask zebulon</a></nav><main>
+<h1>Zebulon's bees</h1><p>Write to zebulon about the hives that stand behind the orchard wall all through the summer.
+<p>The queen was marked in May. <span data-nosnippet>The key lies under the third hive, says zebulon, next to the
+smoker.</span> Honey comes in August, as <a href=https://honey.test/>zebulon knows</a>.</main>
+<footer>Made by zebulon in a draughty shed</footer>"""
+
+
+@pytest.mark.parametrize("late", [False, True], ids=["as it is fetched", "once it is stored"])
+def test_a_removed_word_is_gone_from_everything(workspace, late):
+    pages = {"https://bees.test/": ARTICLE, "https://honey.test/": "<title>Honey</title><p>Jars of it, from Kent."}
+    if late:
+        workspace.add_pages(pages)
+    workspace.plugin("""
+        import re
+
+        @post_crawl_filter
+        def discreet(page):
+            page.text = re.sub("(?i)zebulon", "", page.text)
+            return True
+    """)
+    workspace.run() if late else workspace.add_pages(pages)
+    assert workspace.found("zebulon", exact=True) == []
+    (result,) = workspace.search("smoker", exact=True)
+    document = result.document
+    shown = [document.text, document.content, document.summary, document.unquotable, result, *workspace.export()]
+    assert "zebulon" not in repr(shown).lower()
+    assert "Honey comes in August" in document.content and "draughty" not in document.content
+
+
+def made_of(content, rest, **facts):
+    empty = {"domain": Domain("a.test"), "home": True, "status": 200, "headers": {}, "source": "", "links": []}
+    return Page(text=f"{content} {rest}", content=content, content_end=len(content), parse=None, **empty, **facts)
+
+
+def test_content_and_unquotable_passages_follow_any_deletion():
+    chance = random.Random(5)
+    for _ in range(300):
+        before, hidden, after, rest = ([f"{kind}{n}x" for n in range(chance.randint(1, 40))] for kind in "bhar")
+        page = made_of(" ".join(before + hidden + after), " ".join(rest), unquotable=(" ".join(hidden),))
+        old, share = page.text, chance.choice([0.02, 0.1, 0.5])
+        page.text = " ".join(word for word in old.split() if chance.random() > share)
+        follow_edits(page, old, "")
+        kept = set(page.text.split())
+        assert page.text.startswith(page.content)
+        assert kept - set(rest) <= set(page.content.split())
+        assert not set(hidden) & set(quotable(page, page.text).replace("…", " ").split())
+        assert all(passage in page.text for passage in page.unquotable)
+
+
+def test_a_changed_content_changes_the_text():
+    page = made_of("Roses and thorns.", "Menu")
+    page.content = "Roses."
+    follow_edits(page, page.text, "")
+    assert (page.text, page.text[: page.content_end]) == ("Roses. Menu", "Roses.")

@@ -1,0 +1,21 @@
+import pytest
+
+from zfse.keywords import WeightedKeywords
+
+WEIGHTS = {"art": 1, "type design": 2, "盆栽": 4, "C++": 8}
+
+
+@pytest.mark.parametrize(
+    ("text", "strictly", "loosely"),
+    [
+        ("smart article", 0, 0),
+        ("Art, art and TYPE DESIGN", 3, 3),
+        ("ARTS, type-design", 0, 3),
+        ("a.test/art2020/type_designs", 0, 3),
+        ("私の盆栽日記", 4, 4),
+        ("c++ tips", 8, 8),
+        ("ａｒｔ", 1, 1),
+    ],
+)
+def test_whole_words_count_once(text, strictly, loosely):
+    assert [WeightedKeywords(WEIGHTS, loosely=how)(text) for how in (False, True)] == [strictly, loosely]
