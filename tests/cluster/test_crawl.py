@@ -197,3 +197,21 @@ def test_run_with_nothing_due_does_not_even_import_dask(workspace):
     assert "zfse.cluster.coordinator" in done.stderr
     assert " dask" not in done.stderr
     assert not (workspace.paths.scratch / "cluster.log").exists()
+
+
+def test_an_address_that_asks_one_worker_for_a_rest_gets_it_from_all(web, workspace, cluster):
+    cluster.scale(2)
+    for number in range(200):
+        web.site(f"site{number}.test", robots=Response(status=429, headers={"Retry-After": "3600"}), tls=None)
+    workspace.configure(connection_protocol="http")
+    workspace.zone(*web.sites)
+    outcomes = workspace.run(scheduler=cluster.address).status.outcomes
+    assert len(web.log) <= 24
+    assert outcomes == {"rate_limited": len(web.log), "pending": 200 - len(web.log)}
+
+
+def test_the_wait_for_a_worker_has_an_end(web, workspace, cluster, monkeypatch):
+    monkeypatch.setattr("zfse.cluster.channel.LONGEST_WAIT", 0.1)
+    workspace.zone("a.test")
+    with pytest.raises(ZfseError, match="has had no worker"):
+        workspace.run(scheduler=cluster.address)

@@ -18,6 +18,8 @@ LONG = HTML + b"".join(b"<p>lamp %d</p>" % (n * 7919 % 10_007) for n in range(12
 OK = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
 CHUNKED = OK + b"Transfer-Encoding: chunked\r\n\r\n"
 LENGTH = b"Content-Length: %d\r\n" % len(HTML)
+ANUBIS = '<meta name=robots content=noindex><title>Oh!</title><script id="anubis_challenge">{}</script>'
+CHALLENGE = "<html><title>One moment</title><p>Please verify that you are human."
 BOMB = HTML + b" " * 30_000_000
 
 
@@ -45,6 +47,17 @@ def sending(start, pieces=(), pause=0.0):
 
 def reset(request):
     request.writer.transport.abort()
+
+
+def with_late_bytes(answer):
+    """The stray bytes arrive when the next request has already been sent."""
+
+    async def send(request):
+        request.writer.write(bytes(answer))
+        await asyncio.sleep(0.3)
+        request.writer.write(b"<!-- served in 0.3 s -->")
+
+    return send
 
 
 def wants_cookie(request):
@@ -78,6 +91,22 @@ HOME_PAGES = {
     "reset": (reset, "connection_error"),
     "surplus-bytes": (OK + LENGTH + b"\r\n" + HTML + b"<!-- cached -->", "indexed"),
     "chunked": (sending(CHUNKED, [chunk(HTML[:99]), chunk(HTML[99:]), chunk(b"")]), "indexed"),
+    "bare-lf-chunks": (
+        sending(CHUNKED + (chunk(HTML[:9]) + chunk(HTML[9:]) + chunk(b"")).replace(b"\r", b"")),
+        "indexed",
+    ),
+    "late-bytes": (with_late_bytes(redirect("/inner")), "indexed"),
+    "cloudflare": (Response(status=403, headers={"cf-mitigated": "challenge"}), "bot_check"),
+    "aws-waf": (Response(status=202, headers={"x-amzn-waf-action": "challenge"}), "bot_check"),
+    "siteground": (
+        Response(refresh("/inner"), 202, {"SG-Captcha": "challenge", "X-Robots-Tag": "noindex"}),
+        "bot_check",
+    ),
+    "anubis": (ANUBIS, "bot_check"),
+    "challenge-403": (Response(CHALLENGE, 403), "bot_check"),
+    "about-anubis": (Response(HTML + b"<p>It loads /.within.website/x/cmd/anubis/ first.</p>" * 30), "indexed"),
+    "redirect-later": (Response(status=302, headers={"Location": "/inner", "Retry-After": "3600"}), "rate_limited"),
+    "redirect-soon": (Response(status=302, headers={"Location": "/inner", "Retry-After": "1"}), "indexed"),
     "broken-chunks": (CHUNKED + chunk(HTML) + b"zz\r\n", "indexed"),
     "endless": (sending(OK + b"\r\n" + HTML, repeat(b"<p>more</p>" + b" " * 200_000)), "indexed"),
     "dripping": (sending(OK + b"\r\n" + HTML, repeat(b" "), 0.1), "indexed"),
@@ -151,6 +180,14 @@ ROBOTS_FILES = {
     "robots-503": (Response(status=503), "robots_unavailable"),
     "robots-not-http": (b"User-agent: *\n", "robots_unavailable"),
     "robots-cut": (OK + b"Content-Length: 99\r\n\r\nUser-agent: *\n", "robots_unavailable"),
+    "robots-late-bytes": (with_late_bytes(Response(status=404)), "indexed"),
+    "robots-gate-403": (Response(status=403, headers={"cf-mitigated": "challenge"}), "bot_check"),
+    "robots-gate-202": (Response(status=202), "bot_check"),
+    "robots-gate-200": (Response(ANUBIS), "bot_check"),
+    "robots-gate-worded": (Response(CHALLENGE), "bot_check"),
+    "robots-about-bots": ("# Not a robot? Security check ahead.\nUser-agent: *\nAllow: /", "indexed"),
+    "robots-later": (Response(status=301, headers={"Location": "/inner", "Retry-After": "60"}), "rate_limited"),
+    "robots-signal": ("User-agent: *\nContent-Signal: ai-train=no, search=no\nAllow: /", "robots_denied"),
     "robots-silent": (sending(b""), "timeout"),
 }
 ODD_NAMES = ["xn--a", "xn--0", "ab--cd", "-dash-", "under_score", "123", "a" * 63]
@@ -191,6 +228,11 @@ def test_every_stored_body_can_be_read_back(crawled):
         bodies = {site: fetch.body for site, _, fetch in pages.indexed_fetches(store)}
     assert [site for site, body in bodies.items() if not body.startswith(HTML)] == []
     assert len(bodies["gzip-bomb.test"]) == len(bodies["endless.test"]) == 4 << 20
+
+
+def test_a_short_retry_after_on_a_redirect_is_waited_out(crawled):
+    _, first, second = (request.time for request in crawled[0].log if request.host == "redirect-soon.test")
+    assert second - first >= 0.99
 
 
 def test_a_loop_is_left_at_once(crawled):

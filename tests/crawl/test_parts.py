@@ -51,6 +51,25 @@ def test_robots_verdict_on_the_home_page(text, allowed):
     assert robots.parse(text.encode()[: robots.READ_LIMIT]).allows("/") is allowed
 
 
+@pytest.mark.parametrize(
+    ("text", "refused"),
+    [
+        ("User-agent: *\nContent-Signal: search=yes,ai-train=no", []),
+        ("User-agent: *\ncontent-signal: ai-input=no , Search = No # mine", ["/", "/blog/a"]),
+        ("User-agent: *\nContent-Signal: ai-search=no, research=no, search=nobody", []),
+        ("Content-Signal: search=no\nUser-agent: *\nAllow: /", ["/", "/blog/a"]),
+        ("User-agent: other\nContent-Signal: search=no\nUser-agent: *\nAllow: /", []),
+        ("User-agent: *\nContent-Usage: search=n\n\nUser-agent: zfse\nAllow: /", []),
+        ("User-agent: zfse\nContent-Usage: /blog/ train-ai=n, search=n", ["/blog/a"]),
+        ("User-agent: *\nContent-Usage: search=n\nContent-Usage: /blog/ search=y", ["/"]),
+        ("User-agent: *\nContent-Usage: search=n\nContent-Signal: search=yes", ["/", "/blog/a"]),
+    ],
+)
+def test_signals_about_search(text, refused):
+    rules = pickle.loads(pickle.dumps(robots.parse(text.encode())))
+    assert [path for path in ("/", "/blog/a") if not rules.allows_search(path)] == refused
+
+
 def test_the_longest_robots_rule_wins():
     rules = robots.parse("User-agent: *\nDisallow: /a\nAllow: /a/b\nDisallow: /*.pdf$\nDisallow: /é".encode())
     paths = ["/a", "/a/b/c", "/x.pdf", "/x.pdf?y", "/%C3%A9"]
@@ -139,6 +158,25 @@ def test_a_response_is_read_however_it_is_split_and_whatever_its_headers(lines, 
             response.feed(wire[start : start + size])
         response.end()
     assert (response.status, response.body, response.complete) == (200, b"hello", True)
+
+
+@quick
+@given(
+    st.lists(st.tuples(st.binary(min_size=1, max_size=20), *[st.sampled_from([b"\r\n", b"\n"])] * 2), max_size=5),
+    st.sampled_from([b"", b" ", b";name=value"]),
+    st.sampled_from([b"0\r\n\r\n", b"0\n\n", b"00\r\nExpires: 0\r\n\r\n"]),
+    st.integers(1, 40),
+)
+def test_chunks_are_read_however_they_are_split_and_their_lines_end(chunks, extension, last, size):
+    wire = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
+    wire += b"".join(b"%X%s%s%s%s" % (len(data), extension, first, data, second) for data, first, second in chunks)
+    wire += last
+    with closing(asyncio.new_event_loop()) as loop:
+        response = Response(loop, 1_000)
+        for start in range(0, len(wire), size):
+            assert not response.complete
+            response.feed(wire[start : start + size])
+    assert (response.body, response.complete) == (b"".join(data for data, _, _ in chunks), True)
 
 
 def test_a_visit_can_travel():

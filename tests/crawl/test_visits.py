@@ -25,7 +25,7 @@ def test_robots_txt_and_the_page_share_one_verified_connection(web, workspace):
     workspace.configure(contact="https://search.example/büro")
     assert outcomes(workspace, "plain.test") == ["indexed"]
     assert [(r.scheme, r.path, r.connection) for r in web.log] == [("https", "/robots.txt", 1), ("https", "/", 1)]
-    assert "zfse/" in web.log[0].headers["user-agent"]
+    assert web.log[0].headers["user-agent"].startswith("zfse/")
     assert "+https://search.example/b%C3%BCro" in web.log[0].headers["user-agent"]
 
 
@@ -47,6 +47,38 @@ def test_a_redirect_to_a_bad_certificate_is_not_followed_in_the_clear(web, works
     web.site("old.test", redirect("https://old.test/new"), pages={"/new": page("New")}, tls="expired")
     assert outcomes(workspace, "old.test") == ["tls_error"]
     assert "/new" not in web.requests("old.test")
+
+
+def test_a_tls_failure_names_its_cause(web, workspace):
+    causes = {
+        "wrong_name": "hostname mismatch",
+        "expired": "expired",
+        "untrusted": "authority that is not trusted",
+        "no_intermediate": "intermediate certificate is missing",
+        "old_version": "older than TLS 1.2",
+        None: "refused the handshake",
+    }
+    for number, tls in enumerate(causes):
+        web.site(f"site{number}.test", redirect(f"https://site{number}.test/"), tls=tls)
+    assert outcomes(workspace, *web.sites) == ["tls_error"] * len(causes)
+    for name, cause in zip(web.sites, causes.values(), strict=True):
+        assert cause in workspace.why(name).detail
+
+
+@linux_only
+def test_www_stands_in_for_a_bare_name_that_fails(web, workspace):
+    web.site("shut.test", address="127.64.0.9", listen=False)
+    web.site("expired.test", redirect("https://expired.test/"), tls="expired")
+    for name in ("missing.test", "circle.test", "shy.test"):
+        web.site(name, Response(status=404))
+    web.site("banned.test", robots="User-agent: *\nDisallow: /")
+    names = list(web.sites)
+    for name in names:
+        web.site(f"www.{name}")
+    web.site("www.circle.test", redirect("https://circle.test/"))
+    web.site("www.shy.test", robots="User-agent: *\nDisallow: /")
+    assert outcomes(workspace, *names) == ["indexed"] * 3 + ["http_error"] + ["robots_denied"] * 2
+    assert web.requests("www.banned.test") == []
 
 
 def test_the_preferred_protocol_is_tried_first(web, workspace):

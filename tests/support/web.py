@@ -76,6 +76,7 @@ class Web:
     def __init__(self):
         self.sites, self.log = {}, []
         self.dns = Resolver()
+        self._resolvers = [self.dns]
         self.down = False  # while true, every connection is reset
         self.most_at_once = Counter()  # requests, by address
         self.connections = Counter()  # accepted, by address
@@ -109,7 +110,8 @@ class Web:
     def site(self, name, html=None, *, robots=None, pages=None, address=HOME, tls="valid", delay=0.0, listen=True):
         """Add or replace a host. `www.` is a host of its own.
 
-        `tls` is "valid", "wrong_name", "expired", "untrusted", or None for a site with HTTP only.
+        `tls` is "valid", "wrong_name", "expired", "untrusted", "no_intermediate", "old_version", or None for a site
+        with HTTP only.
         `listen=False` leaves the address without a server.
         """
         if isinstance(robots, str):
@@ -123,6 +125,16 @@ class Web:
 
     def remove(self, name):
         del self.sites[name], self.dns.records[name]
+
+    def stop_listening(self, address):
+        for server in self._servers.pop(address):
+            self._loop.call_soon_threadsafe(server.close)
+
+    def second_resolver(self):
+        resolver = Resolver()
+        self._call(resolver.start(HOME))
+        self._resolvers.append(resolver)
+        return resolver
 
     def requests(self, name):
         """The paths that were asked of a host, in order."""
@@ -141,7 +153,8 @@ class Web:
             self._servers[address].append(server)
 
     async def _stop(self):
-        self.dns.close()
+        for resolver in self._resolvers:
+            resolver.close()
         for servers in self._servers.values():
             for server in servers:
                 server.close()
@@ -153,13 +166,20 @@ class Web:
     def _choose_certificate(self, connection, name, _):
         if not (site := self.sites.get(name)) or not site.tls:
             return ssl.ALERT_DESCRIPTION_HANDSHAKE_FAILURE
+        if site.tls == "old_version":
+            return ssl.ALERT_DESCRIPTION_PROTOCOL_VERSION
         if (name, site.tls) not in self._contexts:
-            authority = trustme.CA() if site.tls == "untrusted" else self._authority
+            authority = trustme.CA().create_child_ca() if site.tls == "untrusted" else self._authority
+            if site.tls == "no_intermediate":
+                authority = authority.create_child_ca()
             expiry = {"not_after": trustme.DEFAULT_NOT_BEFORE.replace(year=2001)} if site.tls == "expired" else {}
             context = self._contexts[name, site.tls] = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-            authority.issue_cert("other.invalid" if site.tls == "wrong_name" else name, **expiry).configure_cert(
-                context
-            )
+            certificate = authority.issue_cert("other.invalid" if site.tls == "wrong_name" else name, **expiry)
+            if site.tls == "no_intermediate":
+                certificate = trustme.LeafCert(
+                    certificate.private_key_pem.bytes(), certificate.cert_chain_pems[0].bytes(), []
+                )
+            certificate.configure_cert(context)
         connection.context = self._contexts[name, site.tls]
         return None
 

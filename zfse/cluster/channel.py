@@ -24,15 +24,16 @@ log = logging.getLogger(__name__)
 LEASE = 10.0  # seconds that a worker goes on without word from the coordinator
 _MARGIN = 1.2  # times the lease, so that the worker has also closed its connections
 _PAUSE = 0.2  # between exchanges; each costs the coordinator as much CPU as several sites do
-_ROLL_CALL = 0.5
+_POLL_INTERVAL = 0.5
 _MOST_UNREAD = 32  # batches of one worker; beyond that they wait there
 _CONNECT_TIME, _SILENCE, _START_TIME, _STOP_TIME = 10, 60, 300, 1.5
 _MOST_FAILED_STARTS = 5  # in a row
 _OUT_OF_REACH = OSError, RuntimeError  # The second comes from a scheduler that is closing.
 _PATIENCE = 5  # seconds without a worker before the user is told
+LONGEST_WAIT = 900  # seconds without a worker before the run ends
 
 
-class Link:
+class RemoteWorker:
     """A worker, for as long as it holds its leases."""
 
     def __init__(self, address: str) -> None:
@@ -42,12 +43,12 @@ class Link:
 
 
 class Event(NamedTuple):
-    link: Link
+    worker: RemoteWorker
     kind: Literal["joined", "batch", "left", "died"]
     batch: bytes = b""
 
 
-class _Unfit(Exception):
+class _Unusable(Exception):
     """The worker is of no use for the rest of this run."""
 
 
@@ -60,7 +61,7 @@ class Channel:
         self.events = SimpleQueue[Event | Exception]()
         self._scheduler, self._workspace, self._bundle, self._fingerprint = scheduler, workspace, bundle, fingerprint
         self._tasks: dict[str, asyncio.Task[None]] = {}
-        self._unfit: dict[str, str] = {}
+        self._unusable: dict[str, str] = {}
         self._crawling = self._failed_starts = 0
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="zfse-cluster", daemon=True)
@@ -119,25 +120,30 @@ class Channel:
             await asyncio.wait_for(self._client.run(worker.stop, self._workspace, on_error="ignore"), _STOP_TIME)
 
     async def _watch(self) -> None:
-        staffed, told = time.monotonic(), False
+        had_worker_at, told = time.monotonic(), False
         while True:
-            listed = await self._roll_call()
+            listed = await self._list_workers()
             for address in [address for address, task in self._tasks.items() if task.done()]:
                 self._tasks.pop(address).result()
-            for address in listed.difference(self._tasks, self._unfit):
-                self._tasks[address] = asyncio.create_task(self._employ(Link(address)))
-            if listed and listed <= self._unfit.keys():
-                raise ZfseError(f"No worker can crawl. {self._unfit[min(listed)]}")
+            for address in listed.difference(self._tasks, self._unusable):
+                self._tasks[address] = asyncio.create_task(self._run_worker(RemoteWorker(address)))
+            if listed and listed <= self._unusable.keys():
+                raise ZfseError(f"No worker can crawl. {self._unusable[min(listed)]}")
             if self._failed_starts >= _MOST_FAILED_STARTS and not self._crawling:
                 raise ZfseError("Worker after worker dies as it starts to crawl. Their logs may say why.")
             if self._tasks:
-                staffed, told = time.monotonic(), False
-            elif not told and time.monotonic() - staffed > _PATIENCE:
+                had_worker_at, told = time.monotonic(), False
+            elif time.monotonic() - had_worker_at > LONGEST_WAIT:
+                raise ZfseError(
+                    f"{self._scheduler} has had no worker for {LONGEST_WAIT:g} s. The work so far is kept: "
+                    f"start one with `dask worker {self._scheduler}`, and run it again."
+                )
+            elif not told and time.monotonic() - had_worker_at > _PATIENCE:
                 log.warning("The crawl waits for a worker. Start one with: dask worker %s", self._scheduler)
                 told = True
-            await asyncio.sleep(_ROLL_CALL)
+            await asyncio.sleep(_POLL_INTERVAL)
 
-    async def _roll_call(self) -> set[str]:
+    async def _list_workers(self) -> set[str]:
         try:
             async with asyncio.timeout(_SILENCE):
                 return set(await self._client.nthreads())
@@ -146,68 +152,69 @@ class Channel:
                 f"The Dask scheduler at {self._scheduler} is gone. The work so far is kept: run it again."
             ) from error
 
-    async def _employ(self, link: Link) -> None:
+    async def _run_worker(self, remote: RemoteWorker) -> None:
         try:
-            if await self._start(link):
-                await self._exchange(link)
-        except _Unfit as reason:
-            self._unfit[link.address] = f"Worker {link.address}: {reason}"
-            log.warning("Worker %s is left out: %s", link.address, reason)
+            if await self._start(remote):
+                await self._exchange(remote)
+        except _Unusable as reason:
+            self._unusable[remote.address] = f"Worker {remote.address}: {reason}"
+            log.warning("Worker %s is left out: %s", remote.address, reason)
 
-    async def _start(self, link: Link) -> bool:
+    async def _start(self, remote: RemoteWorker) -> bool:
         try:
             async with asyncio.timeout(_START_TIME):
                 reply = Reply()
-                if (version := await self._call(link, worker.version)) == __version__:
-                    arguments = self._workspace, link.token, self._bundle, self._fingerprint, LEASE
-                    reply = await self._call(link, worker.start, *arguments)
+                version = await self._call(remote, worker.version)
+                if version == __version__:
+                    arguments = self._workspace, remote.token, self._bundle, self._fingerprint, LEASE
+                    reply = await self._call(remote, worker.start, *arguments)
         except _OUT_OF_REACH as error:
-            log.warning("Worker %s did not start to crawl (%s).", link.address, _reason(error))
+            log.warning("Worker %s did not start to crawl (%s).", remote.address, _reason(error))
             self._failed_starts += 1
             return False
         except Exception as error:  # Dask passes a failed import on as a plain Exception.
-            raise _Unfit(f"{_reason(error)}. Install zfse {__version__} there, with its cluster extra.") from None
+            raise _Unusable(f"{_reason(error)}. Install zfse {__version__} there, with its cluster extra.") from None
         if version != __version__:
-            raise _Unfit(f"It has zfse {version}, not {__version__}. Install the same version on both.")
+            raise _Unusable(f"It has zfse {version}, not {__version__}. Install the same version on both.")
         if reply.error:
-            raise _Unfit(reply.error)
+            raise _Unusable(reply.error)
         self._failed_starts = 0
         return True
 
-    async def _exchange(self, link: Link) -> None:
+    async def _exchange(self, remote: RemoteWorker) -> None:
         """Swap orders for batches until the worker is gone, and then until its lease has surely ended."""
         clock = asyncio.get_running_loop().time
         reply, died = Reply(), False
         self._crawling += 1
-        self.events.put(Event(link, "joined"))
+        self.events.put(Event(remote, "joined"))
         while not (died or reply.lapsed):
             free_at = clock() + LEASE * _MARGIN
             await asyncio.sleep(0 if reply.more else _PAUSE)
-            orders = [link.orders.popleft() for _ in range(len(link.orders))]
-            collect = link.received - link.read < _MOST_UNREAD
+            orders = [remote.orders.popleft() for _ in range(len(remote.orders))]
+            collect = remote.received - remote.read < _MOST_UNREAD
             try:
                 # Timed from here, so that a pause of this process is not taken for the worker's death.
                 async with asyncio.timeout(LEASE * _MARGIN):
-                    reply = await self._call(link, worker.exchange, self._workspace, link.token, orders, collect)
+                    reply = await self._call(remote, worker.exchange, self._workspace, remote.token, orders, collect)
             except _OUT_OF_REACH:
                 reply, died = Reply(), True
             for level, note in reply.notes:
-                log.log(level, "Worker %s: %s", link.address, note)
-            link.received += len(reply.batches)
+                log.log(level, "Worker %s: %s", remote.address, note)
+            remote.received += len(reply.batches)
             for batch in reply.batches:
-                self.events.put(Event(link, "batch", batch))
+                self.events.put(Event(remote, "batch", batch))
         if not reply.error:  # With an error, it has said that it has stopped.
             log.warning(
-                "Worker %s %s. Its sites are handed out again.", link.address, "is gone" if died else "lost touch"
+                "Worker %s %s. Its sites are handed out again.", remote.address, "is gone" if died else "lost touch"
             )
             await asyncio.sleep(free_at - clock())
         self._crawling -= 1
-        self.events.put(Event(link, "died" if died else "left"))
+        self.events.put(Event(remote, "died" if died else "left"))
         if reply.error:
-            raise _Unfit(reply.error)
+            raise _Unusable(reply.error)
 
-    async def _call(self, link: Link, function: Callable[..., Any], *arguments: Any) -> Any:
-        return (await self._client.run(function, *arguments, workers=[link.address]))[link.address]
+    async def _call(self, remote: RemoteWorker, function: Callable[..., Any], *arguments: Any) -> Any:
+        return (await self._client.run(function, *arguments, workers=[remote.address]))[remote.address]
 
 
 def _reason(error: BaseException) -> str:

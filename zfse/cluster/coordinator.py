@@ -15,7 +15,7 @@ from zfse.config import Config
 from zfse.reports import Job, Report
 
 if TYPE_CHECKING:
-    from zfse.cluster.channel import Channel, Event, Link
+    from zfse.cluster.channel import Channel, Event, RemoteWorker
 
 
 class ClusterFetcher:
@@ -24,8 +24,8 @@ class ClusterFetcher:
     def __init__(self, config: Config, settings: str, cluster: str | int) -> None:
         self._config, self._settings, self._cluster = config, settings, cluster
         self._started = ExitStack()
-        self._dispatcher: Dispatcher[Link] = Dispatcher(config.general, config.paths.cache)
-        self._links: Channel | None = None
+        self._dispatcher: Dispatcher[RemoteWorker] = Dispatcher(config.general, config.paths.cache)
+        self._channel: Channel | None = None
         self._blocked: frozenset[str] = frozenset()
 
     @property
@@ -33,15 +33,15 @@ class ClusterFetcher:
         return self._dispatcher.room
 
     def submit(self, jobs: Sequence[Job]) -> None:
-        self._links = self._links or self._start()
+        self._channel = self._channel or self._start()
         self._dispatcher.submit(jobs)
         self._dispatch()
 
     def block(self, sites: frozenset[str]) -> None:
         if sites != self._blocked:
             self._blocked = sites
-            for link in self._dispatcher.workers:
-                _send(link, Order(blocked=sites))
+            for remote in self._dispatcher.workers:
+                _send(remote, Order(blocked=sites))
 
     def rest(self, addresses: Mapping[str, float]) -> None:
         self._dispatcher.rests.obey(addresses)
@@ -49,9 +49,9 @@ class ClusterFetcher:
     def work(self, seconds: float) -> None:
         until = time.monotonic() + seconds
         with suppress(Empty):
-            while self._links and self._dispatcher.open and (left := until - time.monotonic()) > 0:
-                self._handle(self._links.events.get(timeout=left))
-                if self._links.events.empty():
+            while self._channel and self._dispatcher.open and time.monotonic() < until:
+                self._handle(self._channel.events.get(timeout=max(until - time.monotonic(), 0)))
+                if self._channel.events.empty():
                     self._dispatch()
         self._dispatch()
 
@@ -82,18 +82,18 @@ class ClusterFetcher:
         if isinstance(event, Exception):
             raise event
         if event.kind == "batch":
-            event.link.read += 1
-            self._dispatcher.receive(event.link, pickle.loads(event.batch))
+            event.worker.read += 1
+            self._dispatcher.receive(event.worker, pickle.loads(event.batch))
         elif event.kind == "joined":
-            self._dispatcher.join(event.link)
-            _send(event.link, Order(blocked=self._blocked))
+            self._dispatcher.join(event.worker)
+            _send(event.worker, Order(blocked=self._blocked))
         else:
-            self._dispatcher.leave(event.link, died=event.kind == "died")
+            self._dispatcher.leave(event.worker, died=event.kind == "died")
 
     def _dispatch(self) -> None:
-        for link, order in self._dispatcher.orders():
-            _send(link, order)
+        for remote, order in self._dispatcher.orders():
+            _send(remote, order)
 
 
-def _send(link: "Link", order: Order) -> None:
-    link.orders.append(pickle.dumps(order))
+def _send(remote: "RemoteWorker", order: Order) -> None:
+    remote.orders.append(pickle.dumps(order))

@@ -18,12 +18,12 @@ W = TypeVar("W", bound=Hashable)
 
 _WINDOW = 8  # visits sent for each connection that an address allows, to bridge the time between two exchanges
 # A dead worker cannot say which page killed it. So with each death that a visit was part of, it goes on in a smaller
-# company, and in the end alone.
-_COMPANY = (256, 16, 1)
+# group, and in the end alone.
+_GROUP_SIZES = (256, 16, 1)
 _UNLIMITED = 1 << 62
 
 
-class _Ticket(Struct, gc=False):
+class _Task(Struct, gc=False):
     job: Job
     address: str = ""  # empty until DNS has answered
     visit: bytes = b""
@@ -34,8 +34,8 @@ class _WorkerQueue:
     """One worker's share."""
 
     def __init__(self) -> None:
-        self.waiting: deque[_Ticket] = deque()
-        self.sent: dict[Key, _Ticket] = {}
+        self.waiting: deque[_Task] = deque()
+        self.sent: dict[Key, _Task] = {}
         self.load = self.sent_load = 0
 
 
@@ -49,9 +49,9 @@ class Dispatcher(Generic[W]):
         self.open = 0  # jobs without a report
         self.rests = Rests()  # An address that has asked one worker for a rest is leased to no other.
         self._capacity = look_ahead(general.concurrent_connections)
-        self._weights = [1, *(self._capacity // company for company in _COMPANY)]
-        self._unlocated: deque[_Ticket] = deque()
-        self._located = Scheduler[_Ticket](_UNLIMITED, general.connections_per_address * _WINDOW, folder)
+        self._weights = [1, *(self._capacity // size for size in _GROUP_SIZES)]
+        self._unlocated: deque[_Task] = deque()
+        self._located = Scheduler[_Task](_UNLIMITED, general.connections_per_address * _WINDOW, folder)
         self._queues: dict[W, _WorkerQueue] = {}
         self._leases: dict[str, _Lease] = {}
         self._reports: list[Report] = []
@@ -71,7 +71,7 @@ class Dispatcher(Generic[W]):
 
     def submit(self, jobs: Sequence[Job]) -> None:
         self.open += len(jobs)
-        self._unlocated.extend(map(_Ticket, jobs))
+        self._unlocated.extend(map(_Task, jobs))
 
     def reports(self) -> list[Report]:
         reports, self._reports = self._reports, []
@@ -83,17 +83,17 @@ class Dispatcher(Generic[W]):
     def leave(self, worker: W, *, died: bool) -> None:
         """Call it only when the worker can have no connection left, since its addresses go to others."""
         queue = self._queues.pop(worker)
-        for ticket in queue.sent.values():
-            ticket.deaths += died and bool(ticket.address)
-        for ticket in [*queue.sent.values(), *queue.waiting]:
-            self._release(ticket.address)
-            if ticket.deaths > len(_COMPANY):
-                detail = f"{ticket.deaths} workers died while visiting this page, the last with no other work"
-                self._finish(Report(ticket.job, Failure(Outcome.CRASHED, detail)))
-            elif ticket.address:
-                self._located.add(ticket.address, ticket)
+        for task in queue.sent.values():
+            task.deaths += died and bool(task.address)
+        for task in [*queue.sent.values(), *queue.waiting]:
+            self._release(task.address)
+            if task.deaths > len(_GROUP_SIZES):
+                detail = f"{task.deaths} workers died while visiting this page, the last with no other work"
+                self._finish(Report(task.job, Failure(Outcome.CRASHED, detail)))
+            elif task.address:
+                self._located.add(task.address, task)
             else:
-                self._unlocated.append(ticket)
+                self._unlocated.append(task)
 
     def receive(self, worker: W, batch: Batch) -> None:
         queue = self._queues[worker]
@@ -103,54 +103,54 @@ class Dispatcher(Generic[W]):
                 self.rests.obey({report.address: report.address_rest})
             self._finish(report)
         for job, address, visit in batch.located:
-            ticket = self._take_back(queue, job)
-            ticket.address, ticket.visit = address, visit
-            self._located.add(address, ticket)
+            task = self._take_back(queue, job)
+            task.address, task.visit = address, visit
+            self._located.add(address, task)
 
     def orders(self) -> Iterator[tuple[W, Order]]:
         """All that can be sent now."""
         if not self._queues:
             return
         while admitted := self._located.take():
-            address, ticket = admitted
+            address, task = admitted
             if rest := self.rests.at(address):
                 self._located.release(address)
-                self._finish(Report(ticket.job, rest.failure(), address=address, address_rest=rest.seconds_left))
+                self._finish(Report(task.job, rest.failure(), address=address, address_rest=rest.seconds_left))
                 continue
             lease = self._leases.get(address) or self._leases.setdefault(address, _Lease(self._idlest()))
             lease.visits += 1
-            self._assign(lease.queue, ticket)
+            self._assign(lease.queue, task)
         while self._unlocated:
             self._assign(self._idlest(), self._unlocated.popleft())
         for worker, queue in self._queues.items():
             order = Order()
-            while queue.waiting and queue.sent_load + (weight := self._weight(queue.waiting[0])) <= self._capacity:
-                ticket = queue.waiting.popleft()
-                queue.sent[key(ticket.job)] = ticket
-                queue.sent_load += weight
-                if ticket.address:
-                    order.visits.append(ticket.visit)
+            while queue.waiting and queue.sent_load + self._weight(queue.waiting[0]) <= self._capacity:
+                task = queue.waiting.popleft()
+                queue.sent[key(task.job)] = task
+                queue.sent_load += self._weight(task)
+                if task.address:
+                    order.visits.append(task.visit)
                 else:
-                    order.jobs.append(ticket.job)
+                    order.jobs.append(task.job)
             if order.jobs or order.visits:
                 yield worker, order
 
-    def _weight(self, ticket: _Ticket) -> int:
-        return self._weights[ticket.deaths]
+    def _weight(self, task: _Task) -> int:
+        return self._weights[task.deaths]
 
     def _idlest(self) -> _WorkerQueue:
         return min(self._queues.values(), key=lambda queue: queue.load)
 
-    def _assign(self, queue: _WorkerQueue, ticket: _Ticket) -> None:
-        queue.waiting.append(ticket)
-        queue.load += self._weight(ticket)
+    def _assign(self, queue: _WorkerQueue, task: _Task) -> None:
+        queue.waiting.append(task)
+        queue.load += self._weight(task)
 
-    def _take_back(self, queue: _WorkerQueue, job: Key) -> _Ticket:
-        ticket = queue.sent.pop(job)
-        queue.load -= (weight := self._weight(ticket))
-        queue.sent_load -= weight
-        self._release(ticket.address)
-        return ticket
+    def _take_back(self, queue: _WorkerQueue, job: Key) -> _Task:
+        task = queue.sent.pop(job)
+        queue.load -= self._weight(task)
+        queue.sent_load -= self._weight(task)
+        self._release(task.address)
+        return task
 
     def _release(self, address: str) -> None:
         if address:

@@ -25,10 +25,10 @@ from zfse.version import __version__
 log = logging.getLogger(__name__)
 
 _SLICE = 0.05  # seconds of crawling between two looks at the orders and the lease
-_REPLY_BYTES = 2_000_000  # so that a slow line still completes its exchanges within the lease
+_REPLY_BYTES = 2_000_000  # so that a slow network still completes its exchanges within the lease
 
-_Post = tuple[str, str]  # the worker's address, since several may share a process, and the workspace
-_sessions: dict[_Post, "_Session"] = {}
+_SessionKey = tuple[str, str]  # the worker's address, since several may share a process, and the workspace
+_sessions: dict[_SessionKey, "_Session"] = {}
 _unpacking = threading.Lock()  # Loading plugins changes sys.path and sys.modules.
 
 
@@ -40,8 +40,8 @@ async def start(
     workspace: str, token: str, bundle: bytes, fingerprint: str, lease: float, dask_worker: Worker
 ) -> Reply:
     await stop(workspace, dask_worker)
-    post = dask_worker.address, workspace
-    session = _sessions[post] = _Session(post, token, lease)
+    session_key = dask_worker.address, workspace
+    session = _sessions[session_key] = _Session(session_key, token, lease)
     arguments = bundle, fingerprint, dask_worker.local_directory
     threading.Thread(target=session.run, args=arguments, name=session.name, daemon=True).start()
     await asyncio.wait([asyncio.wrap_future(session.ready)])
@@ -63,9 +63,9 @@ async def stop(workspace: str, dask_worker: Worker) -> None:
 class _Session(logging.Handler):
     """One worker's part in one crawl. It ends by itself when the coordinator falls silent."""
 
-    def __init__(self, post: _Post, token: str, lease: float) -> None:
+    def __init__(self, session_key: _SessionKey, token: str, lease: float) -> None:
         super().__init__(logging.INFO)
-        self._post, self.token, self._lease = post, token, lease
+        self._key, self.token, self._lease = session_key, token, lease
         self.name = f"zfse-crawl-{token}"  # of its thread too
         self.ready, self.over = Future[None](), Future[None]()
         self.stopped, self.error = threading.Event(), ""
@@ -78,7 +78,7 @@ class _Session(logging.Handler):
             self._notes.append((record.levelno, record.getMessage()))
 
     def exchange(self, orders: list[bytes], collect: bool) -> Reply:
-        if self.error or not self._on_duty():
+        if self.error or not self._lease_holds():
             return Reply(error=self.error, lapsed=True)
         # The lease runs from our last reply, which the coordinator has seen. So however late this call comes, the
         # coordinator knows a time by which we have stopped.
@@ -109,13 +109,13 @@ class _Session(logging.Handler):
         logging.getLogger("zfse").removeHandler(self)
         self._orders.clear()
         self._batches.clear()
-        if not self.error and _sessions.get(self._post) is self:
-            _sessions.pop(self._post, None)
+        if not self.error and _sessions.get(self._key) is self:
+            _sessions.pop(self._key, None)
         for future in (self.ready, self.over):
             if not future.done():
                 future.set_result(None)
 
-    def _on_duty(self) -> bool:
+    def _lease_holds(self) -> bool:
         if time.monotonic() > self._deadline:
             self.stopped.set()
         return not self.stopped.is_set()
@@ -123,7 +123,7 @@ class _Session(logging.Handler):
     def _crawl(self, fetcher: LocalFetcher) -> None:
         located: list[Visit] = []
         fetcher.hand_over(located.append)
-        while self._on_duty():
+        while self._lease_holds():
             while self._orders:
                 order: Order = pickle.loads(self._orders.popleft())
                 if order.blocked is not None:

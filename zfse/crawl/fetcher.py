@@ -11,6 +11,7 @@ import uvloop
 from zfse.config import Config
 from zfse.crawl.net.addresses import read_parked
 from zfse.crawl.net.crawler import Crawler
+from zfse.crawl.net.endings import Endings
 from zfse.crawl.net.visit import Visit
 from zfse.filters.judge import Judge
 from zfse.model import Fetch
@@ -67,6 +68,10 @@ class LocalFetcher:
     def submit(self, jobs: Sequence[Job]) -> None:
         self._outstanding += len(jobs)
         self.crawler.submit(jobs)
+
+    def ask_each_url_once(self) -> None:
+        """From now on, an inner page that is or leads to a URL already asked for ends there without a request."""
+        self.crawler.endings = Endings()
 
     def hand_over(self, route: Callable[[Visit], None]) -> None:
         """From now on, a visit that has found its next address leaves for `route`, unless it is there already."""

@@ -31,20 +31,23 @@ def literal(host: str) -> str | None:
 def is_public(address: Address) -> bool:
     if isinstance(address, IPv4Address):
         return address.is_global and not address.is_multicast and address not in _PROTOCOL_ASSIGNMENTS
-    if inner := IPv4Address(int(address) & 0xFFFF_FFFF) if address in _NAT64 else address.sixtofour:
-        return is_public(inner)
+    embedded = IPv4Address(int(address) & 0xFFFF_FFFF) if address in _NAT64 else address.sixtofour
+    if embedded:
+        return is_public(embedded)
     return address in _GLOBAL_UNICAST and address.is_global
 
 
 def read_parked(rules: Path) -> list[str]:
     """The parking list: the workspace's own if it has one."""
-    path = own if (own := rules / PARKED_LIST.name).exists() else PARKED_LIST
+    own = rules / PARKED_LIST.name
+    path = own if own.exists() else PARKED_LIST
     parked = []
     for number, entry in entries(path):
         try:
             parked.append(str(ip_network(entry, strict=False)))
         except ValueError:
-            if not (name := ascii_name(entry)) or not name[-1].isalpha():
+            name = ascii_name(entry)
+            if not name or not name[-1].isalpha():
                 problem = f'"{entry:.80}" is not an address, a range such as 192.0.2.0/24, or a host name'
                 raise ConfigError(f"{path.name}, line {number}: {problem}.") from None
             parked.append(name)
@@ -63,7 +66,8 @@ class AddressRules:
         parsed = [getattr(address, "ipv4_mapped", None) or address for address in map(ip_address, addresses)]
         if not even_parked and (alias in self._parking_hosts or all(_within(a, self._parked) for a in parsed)):
             raise Rejected(Outcome.PARKED_ADDRESS, f"{host} is at {alias or addresses[0]}")
-        if usable := [str(address) for address in parsed if _within(address, self._allowed) or is_public(address)]:
+        usable = [str(address) for address in parsed if _within(address, self._allowed) or is_public(address)]
+        if usable:
             return usable
         raise Rejected(Outcome.PRIVATE_ADDRESS, f"{host} is at {parsed[0]}, which allow_networks does not list")
 

@@ -14,6 +14,7 @@ from zfse.crawl.net.address_client import AddressClient
 from zfse.crawl.net.addresses import AddressRules
 from zfse.crawl.net.client import Client
 from zfse.crawl.net.clock import Clock
+from zfse.crawl.net.endings import Endings
 from zfse.crawl.net.health import Health
 from zfse.crawl.net.limits import affordable_concurrency
 from zfse.crawl.net.locator import Locator
@@ -69,6 +70,7 @@ class Crawler:
         self.client = Client(general, self._clock, self._concurrency, self.health.connected)
         self.locator = Locator(Resolver(nameservers, self.health, rules), tell)
         self.rests = Rests()
+        self.endings: Endings | None = None
         self._visitor = Visitor(general, rules, receiver.ready, tell)
         self._scheduler = Scheduler[Visit](self._concurrency, general.connections_per_address, folder)
         self._unlocated: deque[Visit] = deque()
@@ -191,6 +193,8 @@ class Crawler:
             await self.locator.locate(visit)
         while visit.address == client.address:
             self.locator.check_blocks(visit)
+            if self.endings and (known := self.endings.recall(visit)):
+                return known
             host = visit.target.host
             result = await self._visitor.step(visit, client)
             if result is not None:
@@ -268,6 +272,8 @@ class Crawler:
         return visit
 
     def _deliver(self, visit: Visit, result: Result) -> None:
+        if self.endings:
+            self.endings.note(visit, result)
         report = visit.report(result)
         rest = self.rests.at(visit.address)
         if rest and rest.asked_for:

@@ -21,7 +21,8 @@ _DAMAGE = cast(type[Exception], isal_zlib.error), brotli.error, zstandard.ZstdEr
 
 def decoded(body: bytes, content_encoding: str, limit: int) -> bytes:
     """At most `limit` bytes. Browsers ignore labels that name no encoding, such as "none" or "utf-8"."""
-    layers = [name for label in content_encoding.lower().split(",") if (name := label.strip()) in _DECODERS]
+    labels = [label.strip() for label in content_encoding.lower().split(",")]
+    layers = [label for label in labels if label in _DECODERS]
     if len(layers) > _MOST_LAYERS:
         raise Rejected(Outcome.BAD_RESPONSE, f"the body is compressed {len(layers)} times over")
     for name in reversed(layers):
@@ -29,7 +30,8 @@ def decoded(body: bytes, content_encoding: str, limit: int) -> bytes:
         with suppress(*_DAMAGE):
             for piece in _DECODERS[name](body, limit):
                 pieces.append(piece)
-                if (size := size + len(piece)) >= limit:
+                size += len(piece)
+                if size >= limit:
                     break
         if size:
             body = b"".join(pieces)
@@ -42,7 +44,8 @@ def gunzipped(wire: bytes, limit: int) -> bytes:
     """The contents of one sound gzip stream within the limit, which can be stored as it came. Otherwise nothing."""
     if int.from_bytes(wire[-4:], "little") <= limit:  # its declared size
         with suppress(*_DAMAGE):
-            body = (stream := isal_zlib.decompressobj(31)).decompress(wire, limit)
+            stream = isal_zlib.decompressobj(31)
+            body = stream.decompress(wire, limit)
             if stream.eof and not stream.unused_data:
                 return body
     return b""
@@ -56,7 +59,8 @@ def _inflate(body: bytes, limit: int, window: int) -> Iterator[bytes]:
         if not stream.eof:
             yield stream.decompress(body[-_CHECKSUM:], limit)
             return
-        if not (body := stream.unused_data + body[-_CHECKSUM:]).startswith(_GZIP):
+        body = stream.unused_data + body[-_CHECKSUM:]
+        if not body.startswith(_GZIP):
             return
 
 

@@ -23,7 +23,8 @@ def affordable_concurrency(wanted: int) -> int:
             resource.RLIMIT_NOFILE, (needed if hard == resource.RLIM_INFINITY else min(needed, hard), hard)
         )
     allowed = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-    if (affordable := max((allowed - _OTHER_FILES) // _FILES_PER_SLOT, 1)) < wanted:
+    affordable = max((allowed - _OTHER_FILES) // _FILES_PER_SLOT, 1)
+    if affordable < wanted:
         message = "This process may open only %d files, so it makes %d connections at once, not %d. Raise `ulimit -n`."
         log.warning(message, allowed, affordable, wanted)
     return affordable

@@ -180,7 +180,7 @@ def _mended(status: bytes, head: bytes) -> bytes:
     kept = [header for header in headers if header[0] not in (b"content-length", b"transfer-encoding")]
     if any(name == b"transfer-encoding" and b"chunked" in value.lower() for name, value in headers):
         kept.append((b"transfer-encoding", b"chunked"))
-    elif len(lengths) == 1 and re.fullmatch(rb"\d{1,18}", length := lengths.pop()):
-        kept.append((b"content-length", length))
+    elif len(lengths) == 1 and re.fullmatch(rb"\d{1,18}", min(lengths)):
+        kept.append((b"content-length", min(lengths)))
     lines = b"".join(b"%s: %s\r\n" % header for header in kept)
     return b"HTTP/1.1 %s Mended\r\n%sconnection: close\r\n\r\n" % (status, lines)

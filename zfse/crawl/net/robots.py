@@ -148,7 +148,8 @@ class Cache:
         self._size = 0
 
     def get(self, origin: str) -> Rules | None:
-        if not (entry := self._entries.get(origin)) or time.time() > entry[1]:
+        entry = self._entries.get(origin)
+        if not entry or time.time() > entry[1]:
             return None
         self._entries.move_to_end(origin)
         return entry[0]

@@ -26,7 +26,8 @@ class Url(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> Self:
         """An absolute URL. Raises if it is not one that a crawler may request."""
-        if not (match := _PARTS.fullmatch(text)):
+        match = _PARTS.fullmatch(text)
+        if not match:
             with suppress(ValueError):
                 match = _PARTS.fullmatch(join_url(text, text).replace(" ", "%20"))
         if not match or len(text) > _LONGEST:
