@@ -55,14 +55,36 @@ def test_a_tls_failure_names_its_cause(web, workspace):
         "expired": "expired",
         "untrusted": "authority that is not trusted",
         "no_intermediate": "intermediate certificate is missing",
-        "old_version": "older than TLS 1.2",
-        None: "refused the handshake",
+        None: "the handshake",
     }
     for number, tls in enumerate(causes):
         web.site(f"site{number}.test", redirect(f"https://site{number}.test/"), tls=tls)
     assert outcomes(workspace, *web.sites) == ["tls_error"] * len(causes)
     for name, cause in zip(web.sites, causes.values(), strict=True):
         assert cause in workspace.why(name).detail
+
+
+@pytest.mark.parametrize(
+    ("greeting", "cause"),
+    [
+        (bytes.fromhex("15 0301 0002 02 46"), "older than TLS 1.2"),  # the alert protocol_version
+        (bytes.fromhex("16 0301 002a 02 000026 0301" + "00" * 33 + "002f 00"), "older than TLS 1.2"),  # a ServerHello
+        (bytes.fromhex("15 0303 0002 02 70"), "does not know this name"),
+        (b"HTTP/1.1 400 Bad Request\r\n\r\n", "does not speak TLS"),
+    ],
+)
+def test_a_handshake_without_a_certificate_is_not_blamed_on_one(web, workspace, greeting, cause):
+    def greet():
+        with server.accept()[0] as connection:
+            connection.recv(4_096)
+            connection.sendall(greeting)
+
+    web.site("old.test", redirect("https://old.test/"))
+    with socket.create_server(("127.0.0.1", 0)) as server, ThreadPoolExecutor() as pool:
+        pool.submit(greet)
+        workspace.configure(https_port=server.getsockname()[1], connection_protocol="http")
+        assert outcomes(workspace, "old.test") == ["tls_error"]
+    assert cause in workspace.why("old.test").detail
 
 
 @linux_only

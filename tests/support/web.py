@@ -110,8 +110,7 @@ class Web:
     def site(self, name, html=None, *, robots=None, pages=None, address=HOME, tls="valid", delay=0.0, listen=True):
         """Add or replace a host. `www.` is a host of its own.
 
-        `tls` is "valid", "wrong_name", "expired", "untrusted", "no_intermediate", "old_version", or None for a site
-        with HTTP only.
+        `tls` is "valid", "wrong_name", "expired", "untrusted", "no_intermediate", or None for HTTP only.
         `listen=False` leaves the address without a server.
         """
         if isinstance(robots, str):
@@ -166,8 +165,6 @@ class Web:
     def _choose_certificate(self, connection, name, _):
         if not (site := self.sites.get(name)) or not site.tls:
             return ssl.ALERT_DESCRIPTION_HANDSHAKE_FAILURE
-        if site.tls == "old_version":
-            return ssl.ALERT_DESCRIPTION_PROTOCOL_VERSION
         if (name, site.tls) not in self._contexts:
             authority = trustme.CA().create_child_ca() if site.tls == "untrusted" else self._authority
             if site.tls == "no_intermediate":

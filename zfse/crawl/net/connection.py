@@ -8,7 +8,7 @@ from typing import cast
 import utls
 
 from zfse.crawl.net.response import Response
-from zfse.crawl.net.tls import GREETING_BYTES, explain
+from zfse.crawl.net.tls import GREETING_BYTES, HUNG_UP, explain
 from zfse.outcomes import Outcome, Rejected
 
 _RECORD = 1 << 14
@@ -41,7 +41,7 @@ class Connection(asyncio.Protocol):
         self.data_received(b"")
         while self._handshaking:
             if self.closed:
-                raise Rejected(Outcome.TLS_ERROR, self._problem[1])
+                raise Rejected(Outcome.TLS_ERROR, self._problem[1] if self.received else HUNG_UP)
             await self._change()
 
     async def ask(self, request: bytes, response: Response, pause_at: int) -> None:

@@ -8,6 +8,7 @@ import utls
 from zfse.errors import ConfigError
 
 GREETING_BYTES = 11  # a record's header, and then an alert or a ServerHello up to its version
+HUNG_UP = "the server hung up on the handshake: it may not know this name, or speak only an old protocol version"
 
 _ALERT, _HANDSHAKE = 21, 22
 _TLS_1_2 = b"\3\3"
