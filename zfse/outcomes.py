@@ -10,14 +10,15 @@ class Rule(Flag):
     """How an outcome is treated."""
 
     NONE = 0
-    TRANSIENT = auto()  # it may pass, so it is tried again soon
+    TRANSIENT = auto()  # it may pass, so it is tried again soon; as junk, it is a failed visit to a good page
     DELIBERATE = auto()  # the owner's word, which takes a page out of the results at once
     WHOLE_HOST = auto()  # the host is out of reach, whichever page is asked for
+    WHOLE_SITE = auto()  # met by the home page, it holds for the subdomains too
     ONE_PAGE = auto()  # it says nothing about the host's other pages
     JUNK = auto()  # the page is visited less and less often, and `compact` frees its body
 
 
-TRANSIENT, DELIBERATE, WHOLE_HOST, ONE_PAGE, JUNK = Rule
+TRANSIENT, DELIBERATE, WHOLE_HOST, WHOLE_SITE, ONE_PAGE, JUNK = Rule
 
 
 class Outcome(StrEnum):
@@ -40,13 +41,13 @@ class Outcome(StrEnum):
     PLUGIN_ERROR = "plugin_error", "a filter raised an exception", PRE_CRAWL
     PENDING = "pending", "not visited yet", CRAWL
 
-    NXDOMAIN = "nxdomain", "the name does not exist", CRAWL, WHOLE_HOST
+    NXDOMAIN = "nxdomain", "the name does not exist", CRAWL, WHOLE_HOST | WHOLE_SITE
     NO_ADDRESS = "no_address", "the name has no address", CRAWL, WHOLE_HOST
-    DNS_ERROR = "dns_error", "its nameservers failed", CRAWL, TRANSIENT | WHOLE_HOST
-    DNS_TIMEOUT = "dns_timeout", "its nameservers did not answer", CRAWL, TRANSIENT | WHOLE_HOST
+    DNS_ERROR = "dns_error", "its nameservers failed", CRAWL, TRANSIENT | WHOLE_HOST | WHOLE_SITE
+    DNS_TIMEOUT = "dns_timeout", "its nameservers did not answer", CRAWL, TRANSIENT | WHOLE_HOST | WHOLE_SITE
     PRIVATE_ADDRESS = "private_address", "its address is not public", CRAWL, WHOLE_HOST
     IPV6_ONLY = "ipv6_only", "it has only IPv6, and this machine has none", CRAWL, WHOLE_HOST
-    PARKED_ADDRESS = "parked_address", "at a parking service's address", CRAWL, DELIBERATE | WHOLE_HOST
+    PARKED_ADDRESS = "parked_address", "at a parking service's address", CRAWL, DELIBERATE | WHOLE_HOST | WHOLE_SITE
 
     REFUSED = "refused", "the connection was refused", CRAWL, TRANSIENT | WHOLE_HOST
     TIMEOUT = "timeout", "the server did not answer in time", CRAWL, TRANSIENT | WHOLE_HOST
@@ -70,9 +71,9 @@ class Outcome(StrEnum):
     PARKED = "parked", "a parking or for-sale page", POST_CRAWL, JUNK
     DEFAULT_PAGE = "default_page", "a server's or host's default page", POST_CRAWL, JUNK
     FRESH_INSTALL = "fresh_install", "an untouched install", POST_CRAWL, JUNK
-    COMING_SOON = "coming_soon", "a placeholder", POST_CRAWL, JUNK
-    ERROR_PAGE = "error_page", "an error, suspension or bot check", POST_CRAWL, JUNK
-    EMPTY_PAGE = "empty_page", "no title and no text", POST_CRAWL, JUNK
+    COMING_SOON = "coming_soon", "a placeholder", POST_CRAWL, JUNK | TRANSIENT
+    ERROR_PAGE = "error_page", "an error, suspension or bot check", POST_CRAWL, JUNK | TRANSIENT
+    EMPTY_PAGE = "empty_page", "no title and no text", POST_CRAWL, JUNK | TRANSIENT
     SITE_BUILDER = "site_builder", "made with an unwanted generator", POST_CRAWL
     INDEXED = "indexed", "searchable", INDEX
 
@@ -82,6 +83,10 @@ _BY_NAME = {outcome.value: outcome for outcome in Outcome}
 
 def meaning(outcome: str) -> str:
     return _BY_NAME.get(outcome, Outcome.FILTERED).meaning
+
+
+def stage_of(outcome: str) -> str:
+    return _BY_NAME.get(outcome, Outcome.FILTERED).stage
 
 
 def rules_of(outcome: str | None) -> Rule:

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
+from zfse.backoff import DAY
 from zfse.filters.chain import announce_plugins
 from zfse.filters.refilter import refilter
 from zfse.session import Session
 from zfse.store import fates, schedule
+from zfse.store.clock import follow_clock
 from zfse.store.fates import Status
 from zfse.zones.loading import load_zones
 
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 class RunSummary(Struct, frozen=True):
     status: Status
     waiting: int  # sites that a later run will try again
-    problems: list[str]  # zone files that failed or were refused; all other work was done
+    problems: list[str]  # zone files that failed or were refused, and trouble on our side; all other work was done
     forecast: str | None = None  # of the whole crawl, after a sample
 
 
@@ -41,10 +43,13 @@ def run(
     session.screen.follow_lists()
     session.screen.trial.note_passed()
     if until != "zones":
+        _follow_clock(session)
         refilter(session.store, session.judge)
         if retry:
             schedule.retry_now(session.store)
-        forecast = _crawl(session, sample, elsewhere)
+        forecast, troubles = _crawl(session, sample, elsewhere)
+        problems += troubles
+        refilter(session.store, session.judge)  # for the pages that have returned
         update_indexes(session)
     return RunSummary(fates.status(session.store), schedule.count_waiting(session.store), problems, forecast)
 
@@ -54,7 +59,12 @@ def follow_config(session: Session) -> None:
     announce_plugins(session.config)
     session.screen.follow_filters()
     session.screen.follow_lists()
+    _follow_clock(session)
     refilter(session.store, session.judge)
+
+
+def _follow_clock(session: Session) -> None:
+    follow_clock(session.store, session.config.general.recrawl_after_days * DAY)
 
 
 def update_indexes(session: Session) -> None:
@@ -66,14 +76,17 @@ def update_indexes(session: Session) -> None:
         indexes.catch_up()
 
 
-def _crawl(session: Session, sample: int | None, elsewhere: "Callable[[], Fetcher] | None") -> str | None:
+def _crawl(
+    session: Session, sample: int | None, elsewhere: "Callable[[], Fetcher] | None"
+) -> tuple[str | None, list[str]]:
+    """Gives the forecast, if there is one, and the troubles on our own side."""
     # Imported here so that `--until zones` loads no network code.
     from zfse.crawl.stage import crawl
 
     if sample is not None:
         from zfse.crawl.sample import crawl_sample
 
-        return str(crawl_sample(session, sample))
+        forecast, troubles = crawl_sample(session, sample)
+        return None if troubles else str(forecast), troubles
     with closing(elsewhere()) if elsewhere else nullcontext() as fetcher:
-        crawl(session, fetcher)
-    return None
+        return None, crawl(session, fetcher)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.web import redirect
+from tests.crawl.test_revisits import move_clock, run_when_due
+from tests.support.web import Response, redirect
 from tests.support.workspace import page
 
 PAGES = {
@@ -40,3 +41,68 @@ def test_a_redirect_met_by_a_zones_first_crawl_brings_no_news(web, workspace):
     workspace.zone("old.test")
     workspace.run()
     assert (workspace.found("pottery"), workspace.found("new:7d")) == (["new.test"], [])
+
+
+@pytest.fixture
+def old(web, workspace):
+    workspace.zone("old.test")
+    site = web.site("old.test", PAGES["https://old.test/"])
+    workspace.add_pages(PAGES)
+    workspace.run()
+    return site
+
+
+def visit(workspace, times):
+    for _ in range(times):
+        run_when_due(workspace)
+    return found(workspace)
+
+
+@pytest.mark.parametrize(("trouble", "left"), [("down", ["Kiln"]), ("nxdomain", [])])
+def test_they_leave_with_a_dead_site_and_return_with_it(web, workspace, old, trouble, left):
+    old.pages["/"] = Response(status=500)
+    if trouble == "nxdomain":
+        web.remove("old.test")
+    assert visit(workspace, 3) == ["Glazes", "Kiln"]
+    assert visit(workspace, 1) == left
+    workspace.compact()
+    web.site("old.test", PAGES["https://old.test/"])
+    assert visit(workspace, 1) == ["Glazes", "Kiln"]
+
+
+def test_they_stay_hidden_when_a_parked_home_page_goes_too(workspace, old):
+    old.pages["/"] = page("old.test is for sale", "This domain is for sale. Buy this domain.")
+    assert (visit(workspace, 1), workspace.why("old.test").outcome) == ([], "parked")
+    old.pages["/"] = Response(status=404)
+    assert visit(workspace, 1) == []
+    old.pages["/"] = PAGES["https://old.test/"]
+    assert visit(workspace, 1) == ["Glazes", "Kiln"]
+
+
+def test_a_ban_takes_imported_pages_whose_home_page_was_never_seen(web, workspace):
+    workspace.zone("old.test")
+    workspace.add_pages({url: html for url, html in PAGES.items() if url != "https://old.test/"})
+    web.site("old.test", robots="User-agent: *\nDisallow: /")
+    assert visit(workspace, 1) == ["Kiln"]
+
+
+@pytest.mark.parametrize("root", [False, True])
+def test_a_subdomain_is_hidden_for_as_long_as_it_is_excluded(workspace, old, root):
+    if root:
+        workspace.paths.roots.write_text("old.test\n")
+    workspace.configure('[[PreCrawlFilters]]\ntype = "builtin.block_list"\ndomains = ["blog.old.test"]')
+    assert visit(workspace, 1) == ["Glazes"]
+    workspace.add_pages(PAGES)
+    assert found(workspace) == ["Glazes"]
+    workspace.configure()
+    assert visit(workspace, 1) == ["Glazes", "Kiln"]
+
+
+def test_a_good_inner_page_outlives_three_bad_moments_but_not_four(web, workspace, old, monkeypatch):
+    old.pages["/glazes"] = "<h1>Error establishing a database connection</h1>"
+    kept = []
+    for run in range(1, 5):
+        move_clock(monkeypatch, 2 * run)
+        workspace.spider(["https://old.test/glazes"], pause_in_seconds=0)
+        kept.append("Glazes" in found(workspace))
+    assert kept == [True, True, True, False]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 
+from zfse.crawl.dispatcher import Dispatcher
 from zfse.crawl.fetcher import LocalFetcher
 from zfse.crawl.recorder import Recorder
 from zfse.outcomes import meaning
@@ -18,12 +19,15 @@ def visit_now(session: Session, site: str, on_step: Callable[[str], None]) -> No
         return
     on_step("Pre-crawl filters: passed")
     with closing(LocalFetcher(session.config, session.judge, on_step)) as fetcher:
-        fetcher.submit([Job(domain)])
-        while not (reports := fetcher.reports()):
-            fetcher.work(1)
-    match reports[0].result:
+        dispatcher, reports = Dispatcher(session, fetcher), []
+        dispatcher.submit([Job(domain)])
+        while dispatcher.busy:
+            reports += dispatcher.work(1)
+    match next(report.result for report in reports if not report.job.control):
         case Capture(_, verdict):
             on_step(f"Post-crawl filters: {f'{verdict.outcome}, {verdict.detail}' if verdict.detail else 'passed'}")
         case Failure(outcome, detail):
             on_step(f"No page: {outcome}, {detail}")
+    for problem in dispatcher.doubts.problems.values():
+        on_step(problem)
     Recorder(session).record(reports, last=True)

@@ -64,25 +64,26 @@ class _Sample(Jobs):
             self.useful += isinstance(report.result, Capture) and report.result.verdict.outcome == Outcome.INDEXED
 
 
-def crawl_sample(session: Session, count: int) -> Forecast:
+def crawl_sample(session: Session, count: int) -> tuple[Forecast, list[str]]:
+    """Also gives the troubles on our own side that it met."""
     follow_settings(session)
     store, config = session.store, session.config
     pending = schedule.count_due(store, now=0)
     if not (jobs := schedule.sample_jobs(store, count)):
-        return Forecast(0, 0, 0)
+        return Forecast(0, 0, 0), []
     sample = _Sample(iter(jobs))
     with closing(Indexes(config, store)) as indexes, closing(LocalFetcher(config, session.judge)) as fetcher:
         indexes.catch_up()
         disk, cpu, began = _disk_in_use(session), time.process_time(), time.monotonic()
         with Stage("Crawling a sample", len(jobs), "sites") as stage:
-            run_jobs(session, sample, stage, fetcher)
+            problems = run_jobs(session, sample, stage, fetcher)
         indexes.catch_up()
         cpu, seconds = time.process_time() - cpu, time.monotonic() - began
     scale = (pending - len(jobs)) / len(jobs)
     # The sample's own duration is mostly the wait for its slowest site, so the forecast adds up what each one used.
     limits = {"the CPU": cpu} | fetcher.crawler.usage.least_seconds(config.general.connections_per_address)
     bottleneck = max(limits, key=limits.__getitem__)
-    return Forecast(
+    forecast = Forecast(
         len(jobs),
         sample.useful,
         pending - len(jobs),
@@ -91,6 +92,7 @@ def crawl_sample(session: Session, count: int) -> Forecast:
         fetcher.crawler.client.received * scale,
         max(_disk_in_use(session) - disk, sample.stored) * scale,
     )
+    return forecast, problems
 
 
 def _disk_in_use(session: Session) -> int:

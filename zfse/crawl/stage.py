@@ -9,6 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Protocol
 
 from zfse.backoff import DAY
+from zfse.crawl.dispatcher import Dispatcher
 from zfse.crawl.net.addresses import read_parked
 from zfse.crawl.recorder import Recorded, Recorder
 from zfse.errors import ZfseError
@@ -60,12 +61,13 @@ class Jobs:
         return True
 
 
-def crawl(session: Session, fetcher: "Fetcher | None" = None) -> None:
-    """Visit the sites that are due, and then the new ones that they redirect to."""
+def crawl(session: Session, fetcher: "Fetcher | None" = None) -> list[str]:
+    """Visit the sites that are due, and then the new ones that they redirect to. Gives what `run_jobs` does."""
     follow_settings(session)
-    store, read_limit, now = session.store, session.config.general.home_read_limit, time.time()
-    if not (due := schedule.count_due(store, VERY_LARGE)):
-        return
+    store, general, now = session.store, session.config.general, time.time()
+    due = schedule.count_due(store, VERY_LARGE)
+    if not due:
+        return []
     if due >= VERY_LARGE:
         log.warning(
             "A crawl this large can swamp a home router and draw abuse reports, so use a rented server. "
@@ -76,10 +78,13 @@ def crawl(session: Session, fetcher: "Fetcher | None" = None) -> None:
         stage = stack.enter_context(Stage("Crawling", due, "sites"))
         fetcher = fetcher or stack.enter_context(closing(_local_fetcher(session)))
         for _ in range(_MOST_PASSES):
-            run_jobs(session, Jobs(schedule.due_jobs(store, read_limit, now)), stage, fetcher)
-            if not (due := schedule.count_due(store, now=schedule.AT_ONCE)):
+            jobs = schedule.due_jobs(store, general.home_read_limit, general.read_limit, now)
+            problems = run_jobs(session, Jobs(jobs), stage, fetcher)
+            due = schedule.count_due(store, now=schedule.AT_ONCE)
+            if problems or not due:
                 break
             now, stage.total = schedule.AT_ONCE, stage.done + due
+    return problems
 
 
 def follow_settings(session: Session) -> None:
@@ -95,35 +100,38 @@ def follow_settings(session: Session) -> None:
     schedule.follow_settings(session.store, general.home_read_limit, recrawl_after, grounds)
 
 
-def run_jobs(session: Session, source: JobSource, stage: Stage, fetcher: "Fetcher | None" = None) -> None:
-    """Fetch, judge and record the source's jobs until it is finished. Whatever ends it, finished work is kept."""
-    recorder, in_flight, kept = Recorder(session, source.recorded), 0, 0
+def run_jobs(session: Session, source: JobSource, stage: Stage, fetcher: "Fetcher | None" = None) -> list[str]:
+    """Fetch, judge and record the source's jobs until it is finished. Whatever ends it, finished work is kept.
+
+    Gives the troubles on our own side that it met. If nothing else is met any more, it ends early.
+    """
+    recorder, kept = Recorder(session, source.recorded), 0
     known_ahead = isinstance(source, Jobs)
     with ExitStack() as stack:
         fetcher = fetcher or stack.enter_context(closing(_local_fetcher(session)))
+        dispatcher = Dispatcher(session, fetcher, paced=not known_ahead)
         # Most of a spider's pages get anchor text when it ends, and would be indexed twice.
         indexing = stack.enter_context(closing(_Indexing(session, eager=known_ahead)))
         outside = _Outside(session)
         try:
             while True:
                 outside.check(fetcher)
-                if jobs := source.take(room) if (room := fetcher.room) else []:
-                    fetcher.submit(jobs)
-                    in_flight += len(jobs)
-                if not in_flight:
+                if fetcher.room and not dispatcher.doubts.hopeless:
+                    dispatcher.submit(source.take(fetcher.room))
+                if not dispatcher.busy:
                     if recorder.record([], last=True):
                         continue
-                    if source.finished():
-                        return
-                fetcher.work(_ROUND if known_ahead else _SHORT_ROUND)
-                in_flight -= len(reports := fetcher.reports())
+                    if dispatcher.doubts.hopeless or source.finished():
+                        return list(dispatcher.doubts.problems.values())
+                reports = dispatcher.work(_ROUND if known_ahead else _SHORT_ROUND)
                 recorder.record(reports)
-                kept += (pages := sum(map(_is_kept, reports)))
+                new_pages = sum(map(_is_kept, reports))
+                kept += new_pages
                 stage.advance(len(reports), f"{kept:,} pages kept")
-                indexing.take_turn(pages)
+                indexing.take_turn(new_pages)
         except KeyboardInterrupt:
             with suppress(ZfseError):
-                recorder.record(fetcher.reports(), last=True)
+                recorder.record(dispatcher.stop(), last=True)
             raise
 
 
@@ -161,7 +169,7 @@ class _Indexing:
 
     def __init__(self, session: Session, *, eager: bool) -> None:
         self._indexes, self._eager = Indexes(session.config, session.store), eager
-        self._indexes.catch_up(seconds=0, quick_only=True)  # An indexer that cannot start says so now.
+        self._indexes.prepare()  # An indexer that cannot start says so now.
         self._behind_since: float | None = None
         self._since = time.monotonic(), time.process_time()
 

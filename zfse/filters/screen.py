@@ -1,6 +1,7 @@
 """The pre-crawl stage: which sites are worth a packet."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import compress, count
 from operator import attrgetter
 
@@ -10,10 +11,12 @@ from zfse.config.steps import fingerprint
 from zfse.filters.chain import Chain, Objection
 from zfse.filters.marks import read_marks
 from zfse.filters.trial import OneTrial, Trial
+from zfse.lists.roots import root_targets
 from zfse.model import Domain
+from zfse.names import host_of, without_www
 from zfse.outcomes import Outcome
 from zfse.progress import Stage
-from zfse.store import Store, fates, members, sites
+from zfse.store import Store, fates, losses, members, sites
 from zfse.store.packing import pack_fields
 from zfse.store.sites import PASSED, Mark, Screening
 
@@ -27,7 +30,12 @@ class Screen:
         self._chain = Chain(self._steps)
         self._fingerprint = fingerprint([*(step.fingerprint() for step in self._steps), *_BUILT_IN_LISTS])
         self.trial = OneTrial(self._steps, store, "screen_tried", self._fingerprint)
-        self._marks = read_marks(config.paths, store)
+        self._listing = lru_cache(maxsize=10_000)(self._find_listing)
+        self._read_lists()
+
+    def _read_lists(self) -> None:
+        self._marks = read_marks(self._paths, self._store)
+        self._root_hosts = {without_www(root.host) for root in root_targets(self._paths.roots)}
 
     def __call__(self, domains: Sequence[Domain]) -> list[Screening]:
         """Each domain's screening. Raises instead if a plugin fails on most of its first inputs."""
@@ -76,7 +84,7 @@ class Screen:
 
     def follow_lists(self) -> None:
         """Bring the store in line with blocked.txt, unblocked.txt and roots.txt."""
-        self._marks = read_marks(self._paths, self._store)
+        self._read_lists()
         stored = sites.marks(self._store)
         differing = {name for name in {*stored, *self._marks} if stored.get(name) != self._marks.get(name)}
         if known := sites.get(self._store, differing).keys():
@@ -85,12 +93,38 @@ class Screen:
                     sites.set_marks(self._store, name, self._marks.get(name, 0))
                 members.settle(self._store, known)
                 self.again(list(sites.get(self._store, known).values()))
+                for name in known:
+                    self._follow_exclusions(name)
 
     def again(self, domains: Sequence[Domain]) -> None:
         """Screen stored sites of which something has changed."""
         for domain in domains:
             domain.fields = {}
         sites.set_screenings(self._store, [(d.name, s) for d, s in zip(domains, self(domains), strict=True)])
+
+    def exclusion(self, site: str, host: str) -> str | None:
+        """Why a block list bars this subdomain of a site that is welcome otherwise."""
+        host, marks = without_www(host), self._marks.get(site, 0)
+        if host == without_www(site) or marks & Mark.UNBLOCKED or host in self._root_hosts:
+            return None
+        # A root passes the entries that cover all of its site, but not one for this subdomain.
+        if marks & Mark.ROOT and self._listing(site):
+            return None
+        return self._listing(host)
+
+    def _find_listing(self, name: str) -> str | None:
+        objection = self._chain.objection(Domain(name))
+        return objection.detail if objection and objection.outcome == Outcome.EXCLUDED else None
+
+    def exclude_pages(self, pages: Iterable[tuple[int, str, str]]) -> None:
+        """Hide or show stored pages, each given by id, site and URL, as `exclusion` says."""
+        barred = [(page, self.exclusion(site, host_of(url)) is not None) for page, site, url in pages]
+        losses.set_excluded(self._store, barred)
+
+    def _follow_exclusions(self, site: str | None = None) -> None:
+        for batch in losses.on_subdomains(self._store, site):
+            with self._store.write():
+                self.exclude_pages(batch)
 
     def _marked(self, domain: Domain) -> Domain:
         marks = self._marks.get(domain.name, 0)
@@ -100,6 +134,10 @@ class Screen:
     def follow_filters(self) -> None:
         """Screen the stored sites again if the filters have changed, going on where an earlier run stopped."""
         store = self._store
+        if store.recall("subdomains_screened_by") != self._fingerprint:
+            self._remember(subdomains_screened_by=None)
+            self._follow_exclusions()
+            self._remember(subdomains_screened_by=self._fingerprint)
         if store.recall("screened_by") == self._fingerprint:
             return
         after = store.recall("screened_to") if store.recall("screening_by") == self._fingerprint else ""

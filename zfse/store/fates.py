@@ -6,18 +6,18 @@ from typing import Any
 from msgspec import Struct
 
 from zfse.model import Domain
-from zfse.outcomes import Outcome, meaning
+from zfse.outcomes import POST_CRAWL, PRE_CRAWL, Outcome, meaning, stage_of
 from zfse.store import sites
 from zfse.store.connection import Store
 
 _ORDER = {outcome.value: position for position, outcome in enumerate(Outcome)}
 _FATES = f"""
     SELECT {sites.DOMAIN}, outcome,
-        CASE WHEN marks & 1 THEN 'user' WHEN lapsed THEN 'zone' WHEN screened IS NOT NULL THEN 'pre-crawl'
-            WHEN outcome = 'indexed' THEN 'index' WHEN verdict IS NOT NULL THEN 'post-crawl'
-            WHEN failure IS NULL AND inner_verdict IN (
+        -- A filter may name any outcome, so its stage is told by where the outcome is stored.
+        CASE WHEN marks & 1 OR lapsed OR outcome = 'indexed' THEN NULL WHEN screened IS NOT NULL THEN '{PRE_CRAWL}'
+            WHEN verdict IS NOT NULL OR failure IS NULL AND inner_verdict IN (
                 SELECT verdicts.outcome FROM pages JOIN verdicts ON page = id WHERE site = name
-            ) THEN 'post-crawl' ELSE 'crawl' END,
+            ) THEN '{POST_CRAWL}' END,
         CASE WHEN marks & 1 OR lapsed THEN NULL WHEN screened IS NOT NULL THEN screened_detail
             WHEN verdict IS NULL AND failure IS NOT NULL THEN failure_detail
             ELSE coalesce((SELECT iif(verdicts.outcome = 'indexed', url, detail) FROM pages JOIN verdicts ON page = id
@@ -85,4 +85,4 @@ def with_outcome(store: Store, outcome: str) -> Iterator[Fate]:
 
 def _fate(row: tuple[Any, ...]) -> Fate:
     outcome, stage, detail, *times = row[6:]
-    return Fate(sites.domain(*row[:6]), outcome, stage, detail or meaning(outcome), *times)
+    return Fate(sites.domain(*row[:6]), outcome, stage or stage_of(outcome), detail or meaning(outcome), *times)

@@ -11,13 +11,18 @@ from zfse.store import sites
 from zfse.store.connection import Store
 
 AT_ONCE = 1  # the time of next visit for sites that were brought forward; they follow those never visited
+_SOME_TEXT = 200  # bytes, compressed
 
 _DUE = "due IS NOT NULL AND active AND due <= :now"
-# A copy that the read limit cut, or that `compact` freed, must be sent again even if it has not changed.
+# A copy must be sent again, changed or not, if `compact` freed it or if more of it would be read now. So must one that
+# said noindex, since a 304 cannot take a header back.
 _JOBS = f"""
     SELECT {sites.DOMAIN}, etag, last_modified, pages.url, due FROM sites {sites.DOMAIN_JOINS}
     LEFT JOIN pages ON pages.key = sites.name || '/' AND NOT pages.gone
-    LEFT JOIN fetches ON fetches.page = pages.id AND length(body) AND coalesce(cut_at >= :read_limit, 1)
+    LEFT JOIN fetches ON fetches.page = pages.id AND length(body) AND verdict != 'noindex'
+        AND (cut_at IS NULL OR cut_at >= :read_limit OR cut_at >= :home_limit AND (
+            SELECT length(text) > {_SOME_TEXT} FROM readings WHERE readings.page = pages.id
+        ))
 """
 
 
@@ -32,10 +37,10 @@ def estimate_due(store: Store) -> int:
     return int(pending + store.value("SELECT count(*) FROM sites WHERE due BETWEEN 1 AND ? AND active", time.time()))
 
 
-def due_jobs(store: Store, read_limit: int, now: float, batch: int = 500) -> Iterator[Job]:
+def due_jobs(store: Store, home_limit: int, read_limit: int, now: float, batch: int = 500) -> Iterator[Job]:
     """One pass over the sites that are due by `now`, those never visited first."""
     sql = f"{_JOBS} WHERE {_DUE} AND (due, name) > (:due, :name) ORDER BY due, name LIMIT :batch"
-    position = {"now": now, "read_limit": read_limit, "batch": batch, "due": -1, "name": ""}
+    position = {"now": now, "home_limit": home_limit, "read_limit": read_limit, "batch": batch, "due": -1, "name": ""}
     while rows := store.execute(sql, position).fetchall():
         yield from map(_job, rows)
         position |= {"due": rows[-1][-1], "name": rows[-1][0]}
@@ -44,7 +49,8 @@ def due_jobs(store: Store, read_limit: int, now: float, batch: int = 500) -> Ite
 def sample_jobs(store: Store, count: int) -> list[Job]:
     """A uniform sample of the sites that were never visited."""
     draw = f"SELECT name FROM sites WHERE {_DUE} ORDER BY random() LIMIT :count"
-    rows = store.execute(f"{_JOBS} WHERE name IN ({draw})", {"now": 0, "read_limit": 0, "count": count})
+    given = {"now": 0, "home_limit": 0, "read_limit": 0, "count": count}
+    rows = store.execute(f"{_JOBS} WHERE name IN ({draw})", given)
     return [_job(row) for row in rows]
 
 
@@ -70,7 +76,10 @@ def follow_settings(store: Store, read_limit: int, recrawl_after: int, grounds: 
     """
     with store.write():
         if (before := store.recall("recrawl_after")) not in (None, recrawl_after):
-            sql = "UPDATE sites SET due = visited_at + ? WHERE verdict IS NOT NULL AND due = visited_at + ?"
+            sql = """
+                UPDATE sites SET due = visited_at + (due - visited_at) * ?1 / ?2
+                WHERE verdict IS NOT NULL AND NOT tries AND NOT misses AND due - visited_at BETWEEN 0 AND ?2
+            """
             store.execute(sql, (recrawl_after, before))
         if read_limit > (store.recall("read_limit") or read_limit):
             cut = "SELECT site FROM fetches JOIN pages ON pages.id = fetches.page WHERE cut_at < ? AND home"

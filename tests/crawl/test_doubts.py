@@ -1,0 +1,130 @@
+"""A failure or a change is judged in the light of the other sites."""
+
+import sys
+
+import pytest
+
+from tests.crawl.test_revisits import move_clock
+from tests.support.web import Response, page, redirect
+
+NAMES = [f"{word}.test" for word in ("ash", "birch", "cedar", "elm", "fir", "hazel", "larch", "oak")]
+BAN = "User-agent: *\nDisallow: /"
+PORTAL = page("Hotel WiFi", head="<meta name=robots content=noindex>")
+
+
+def own_page(name):
+    return page(f"All about {name.removesuffix('.test')}", "timber")
+
+
+def publish(web, names=NAMES, **options):
+    """Every second site has HTTP only."""
+    for name in names:
+        web.site(name, own_page(name), **{"tls": None if NAMES.index(name) % 2 else "valid"} | options)
+
+
+@pytest.fixture
+def crawled(web, workspace):
+    publish(web)
+    workspace.zone(*NAMES)
+    workspace.run()
+    web.log.clear()
+
+
+def make_due(workspace, names):
+    with workspace.store() as store:
+        store.executemany("UPDATE sites SET due = 2 WHERE name = ?", [(name,) for name in names])
+
+
+def searchable(workspace):
+    return sorted(workspace.found("timber", limit=100))
+
+
+def intercept(web, trouble):
+    for name in web.sites:
+        site = web.sites[name]
+        if trouble == "firewall":
+            web.down = True
+        elif trouble == "http only":
+            site.pages["/"] = lambda request, html=site.pages["/"]: PORTAL if request.scheme == "http" else html
+        else:
+            answers = {"page": PORTAL, "redirect": redirect("http://login.example/?to=" + name, 302)}
+            answer = answers.get(trouble) or page(f"Sign in to reach {name}")
+            site.pages, site.tls = {"/": answer, "/robots.txt": answer}, None
+
+
+@pytest.mark.parametrize(
+    ("trouble", "due", "cause"),
+    [
+        ("firewall", NAMES, "firewall"),
+        ("page", NAMES, "Hotel WiFi"),
+        ("page", NAMES[:2], "captive portal"),
+        ("named page", NAMES[1:2], "Sign in"),
+        ("redirect", NAMES[:3], "login.example"),
+        ("http only", NAMES[:2], "Hotel WiFi"),
+    ],
+)
+def test_our_own_trouble_is_named_and_costs_no_page(web, workspace, crawled, trouble, due, cause):
+    make_due(workspace, due)
+    intercept(web, trouble)
+    assert cause in " ".join(workspace.run().problems)
+    assert searchable(workspace) == NAMES
+    assert [workspace.why(name).last_failure for name in NAMES] == [None] * len(NAMES)
+    web.down = False
+    publish(web)
+    web.log.clear()
+    assert workspace.run().problems == []
+    assert "/" in web.requests(due[-1])
+
+
+def test_new_sites_stay_pending_behind_a_portal_and_the_run_fails(web, workspace, crawled):
+    web.site("new.test")
+    workspace.zone(*NAMES, "new.test")
+    intercept(web, "named page")
+    finished = workspace.cli("run")
+    assert (finished.returncode, "captive portal" in finished.stderr) == (1, True)
+    assert workspace.why("new.test").outcome == "pending"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs more loopback addresses than 127.0.0.1")
+@pytest.mark.parametrize("end", [redirect("https://host.example/closed"), page("This host has closed")])
+def test_the_sites_of_a_host_that_closes_leave_together(web, workspace, end):
+    publish(web, NAMES[:-1], address="127.64.0.1", tls=None)
+    publish(web, NAMES[-1:], tls="valid")
+    workspace.zone(*NAMES)
+    workspace.run()
+    for name in NAMES[:-1]:
+        web.sites[name].pages["/"] = end
+    make_due(workspace, NAMES[:3])
+    assert workspace.run().problems == []
+    assert searchable(workspace) == NAMES[3:]
+
+
+@pytest.mark.parametrize("refusal", ["ban", "noindex"])
+def test_a_refusal_holds_at_once_even_if_every_site_gives_it(web, workspace, crawled, refusal):
+    for name, site in web.sites.items():
+        opt_out = Response(own_page(name), headers={"X-Robots-Tag": "noindex"})
+        site.pages |= {"/robots.txt": BAN} if refusal == "ban" else {"/": opt_out}
+    make_due(workspace, NAMES)
+    workspace.run()
+    assert searchable(workspace) == []
+
+
+def test_a_portals_ban_is_obeyed_but_its_sites_return_with_the_next_run(web, workspace, crawled):
+    workspace.add_pages({"http://birch.test/bark": page("Bark")})
+    for site in web.sites.values():
+        site.pages["/robots.txt"], site.tls = BAN, None
+    make_due(workspace, NAMES)
+    assert workspace.run().problems
+    assert (searchable(workspace), workspace.found("bark")) == (NAMES[::2], [])
+    publish(web)
+    workspace.run()
+    assert (searchable(workspace), workspace.found("bark")) == (NAMES, ["birch.test"])
+
+
+def test_no_control_is_visited_for_what_needs_none(web, workspace, crawled):
+    web.site("new.test")
+    web.sites["ash.test"].pages["/"] = page("A new title")
+    workspace.zone(*NAMES, "new.test", "dead1.test", "dead2.test", "dead3.test")
+    make_due(workspace, ["ash.test"])
+    workspace.run()
+    assert {request.host for request in web.log} == {"ash.test", "new.test"}

@@ -1,0 +1,40 @@
+"""Keeps stored times in step with the clock, which may have been wrong when they were written."""
+
+import logging
+import time
+
+from zfse.backoff import DAY, LONGEST_WAIT
+from zfse.store.connection import Store
+
+log = logging.getLogger(__name__)
+
+_SLACK = 3_600  # seconds by which a clock may be set back without any harm
+
+# Each wait keeps its length, and starts now.
+_PULL_BACK = (
+    "UPDATE sites SET due = iif(due > 1, due - visited_at + :now, due), visited_at = :now WHERE visited_at > :limit",
+    "UPDATE sites SET due = :now + :day WHERE due > :now + :longest",
+    "UPDATE sites SET new_at = :now WHERE new_at > :limit",
+    "UPDATE rests SET until = until - since + :now, since = :now WHERE since > :limit",
+    "UPDATE fetches SET fetched_at = :now WHERE fetched_at > :limit",
+    "UPDATE frontier SET fetched_at = :now WHERE fetched_at > :limit",
+    "UPDATE frontier SET not_before = :now WHERE not_before BETWEEN :now + :longest AND :never - 1",
+    "DELETE FROM host_breaks WHERE until > :now + :longest",
+)
+
+
+def follow_clock(store: Store, recrawl_after: float) -> None:
+    """Call before any visit. It undoes what a clock that ran ahead did, and ends what is over."""
+    now = int(time.time())
+    longest = max(LONGEST_WAIT, recrawl_after) + DAY
+    # Stores of earlier versions have no note of their last run, but the site that is due last shows it too.
+    due_last = "SELECT visited_at FROM sites WHERE due IS NOT NULL AND active ORDER BY due DESC LIMIT 1"
+    last_run = store.recall("clock") or store.value(due_last) or 0
+    with store.write():
+        if last_run > now + _SLACK:
+            log.warning("The clock was %.0f days ahead in an earlier run. Mending its times.", (last_run - now) / DAY)
+            for sql in _PULL_BACK:
+                store.execute(sql, {"now": now, "limit": now + _SLACK, "longest": longest, "day": DAY, "never": 2**40})
+        store.remember("clock", now)
+        # A rest outlasts its end by one run, in case this clock is the one that runs ahead.
+        store.execute("DELETE FROM rests WHERE until < ?", (min(now, last_run),))
