@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.crawl.test_revisits import move_clock
+from tests.crawl.test_our_faults import on_request, until
 from tests.support.web import Response, page, redirect
 
 NAMES = [f"{word}.test" for word in ("ash", "birch", "cedar", "elm", "fir", "hazel", "larch", "oak")]
@@ -74,6 +74,26 @@ def test_our_own_trouble_is_named_and_costs_no_page(web, workspace, crawled, tro
     web.log.clear()
     assert workspace.run().problems == []
     assert "/" in web.requests(due[-1])
+
+
+def test_a_portal_that_starts_in_the_middle_of_a_run_is_caught(web, workspace, crawled):
+    workspace.configure(concurrent_connections=1)
+    make_due(workspace, NAMES)
+    on_request(web.sites[NAMES[3]], lambda: intercept(web, "page"))
+    assert workspace.run().problems
+    assert searchable(workspace) == NAMES
+
+
+def test_a_run_killed_while_in_doubt_has_stored_nothing(web, workspace, crawled):
+    intercept(web, "page")
+    for name in NAMES[2:]:
+        web.sites[name].delay = 60
+    make_due(workspace, NAMES[:2])
+    with workspace.start("run") as process:
+        until(lambda: any(web.requests(name) for name in NAMES[2:]))
+        process.kill()
+    assert searchable(workspace) == NAMES
+    assert [workspace.why(name).next_visit for name in NAMES[:2]] == [2, 2]
 
 
 def test_new_sites_stay_pending_behind_a_portal_and_the_run_fails(web, workspace, crawled):

@@ -106,3 +106,11 @@ def test_a_good_inner_page_outlives_three_bad_moments_but_not_four(web, workspac
         workspace.spider(["https://old.test/glazes"], pause_in_seconds=0)
         kept.append("Glazes" in found(workspace))
     assert kept == [True, True, True, False]
+
+
+def test_a_bad_moment_of_a_home_page_never_seen_does_not_hide_them(web, workspace):
+    workspace.zone("old.test")
+    workspace.add_pages({url: html for url, html in PAGES.items() if url != "https://old.test/"})
+    web.site("old.test", "<h1>Error establishing a database connection</h1>")
+    assert visit(workspace, 3) == ["Glazes", "Kiln"]
+    assert visit(workspace, 1) == []

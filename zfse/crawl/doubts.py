@@ -7,13 +7,13 @@ killed run leaves these sites due.
 
 import math
 import time
-from collections import Counter, defaultdict, deque
-from typing import NamedTuple
+from collections import Counter
 
 from msgspec.structs import replace
 
 from zfse.crawl import symptoms
 from zfse.crawl.controls import Controls
+from zfse.crawl.route import FEWEST_ALIKE, RECENT, Doubt, Route
 from zfse.crawl.symptoms import ANY, Symptom
 from zfse.outcomes import Outcome
 from zfse.reports import Capture, Failure, Job, Report, Unchanged
@@ -21,67 +21,20 @@ from zfse.store import Store, contents, copies
 from zfse.store.copies import Copy
 from zfse.store.visits import key_of
 
-_FEWEST_ALIKE = 3  # One or two sites may well fail by themselves.
 _CONTROLS = (1, 6)  # in each round
 _GATHER = 1.0  # seconds for which a report waits for others like it
-_RECENT = 30.0  # seconds for which good news speaks for the network
+_SILENCE = 2.0  # seconds without good news, after which it is no use waiting for more
 _MOST_IN_VAIN = 200  # visits in a row that meet our trouble, before the run gives up
-
-
-class _Doubt(NamedTuple):
-    report: Report
-    symptom: Symptom
-    copy: Copy | None  # the good page that is at stake
-    noticed: float
-
-
-class _Route:
-    """What is known about visits over one scheme."""
-
-    def __init__(self, failed_last_time: bool, is_fallback: bool) -> None:
-        self.failed_last_time, self.is_fallback = failed_last_time, is_fallback
-        self.held: dict[str, deque[_Doubt]] = defaultdict(deque)  # by kind
-        self.worked_from = -math.inf  # when the latest visit that went well was issued
-        self.heard_at = -math.inf  # when good news last arrived
-        self.titles: deque[tuple[str, str]] = deque(maxlen=16)  # of the latest pages, without and with their sites
-        self.rounds = self.controls_out = 0
-        self.control_doubts: list[_Doubt] = []
-        self.trouble: _Doubt | None = None
-
-    @property
-    def works(self) -> bool:
-        return time.monotonic() - self.heard_at < _RECENT and not self.trouble
-
-    def doubts(self) -> list[_Doubt]:
-        return [doubt for group in self.held.values() for doubt in group]
-
-    def is_contested(self, kind: str) -> bool:
-        """Whether good pages have just given way to this."""
-        if self.trouble and self.trouble.symptom.kind == kind:
-            return True
-        return any(doubt.copy for doubt in self.held.get(kind, ()))
-
-    def is_suspicious(self, group: deque[_Doubt]) -> bool:
-        symptom = group[0].symptom
-        at_stake = {doubt.copy.site for doubt in group if doubt.copy}
-        if len(at_stake) >= _FEWEST_ALIKE or (at_stake and symptom.is_final and symptom.scheme == "http"):
-            return True
-        if not self.works:
-            # A certificate vouches for one site's answer. A page that came only after HTTPS failed has nothing to.
-            vouched = symptom.is_answer and symptom.scheme == "https"
-            fell_back = self.is_fallback and symptom.outcome == Outcome.INDEXED
-            if self.failed_last_time or fell_back or len(at_stake) > vouched:
-                return True
-        return not symptom.is_common and len({doubt.report.job.domain.name for doubt in group}) >= _FEWEST_ALIKE
 
 
 class Doubts:
     def __init__(self, store: Store, controls: Controls, first_scheme: str) -> None:
         self._store, self._controls = store, controls
-        self._routes = {
-            scheme: _Route(bool(store.recall(f"trouble_{scheme}")), scheme == "http" != first_scheme)
-            for scheme in ("https", "http", ANY)
-        }
+        self._routes: dict[str, Route] = {}
+        for scheme in ("https", "http", ANY):
+            is_fallback = scheme == "http" and first_scheme == "https"
+            failed = bool(store.recall(f"trouble_{scheme}"))
+            self._routes[scheme] = Route(failed_last_time=failed, is_fallback=is_fallback)
         self._settled: list[Report] = []
         self._in_vain = 0
         self.problems: dict[str, str] = {}  # by kind
@@ -91,14 +44,16 @@ class Doubts:
         return self._in_vain >= _MOST_IN_VAIN
 
     def add(self, reports: list[Report]) -> None:
-        stored = copies.good(self._store, [key_of(report.job) for report in reports]) if reports else {}
-        for report in reports:
-            copy = stored.get(key_of(report.job))
+        keys = [key_of(report.job) for report in reports]
+        stored = copies.good(self._store, keys) if keys else {}
+        for key, report in zip(keys, reports, strict=True):
+            copy = stored.get(key)
             symptom = self._examine(report, copy) if report.job.kind.is_page else None
+            doubt = Doubt(report, symptom, copy, time.monotonic()) if symptom else None
             if report.job.control:
-                self._add_control(report, symptom, copy)
-            elif symptom:
-                self._routes[symptom.scheme].held[symptom.kind].append(_Doubt(report, symptom, copy, time.monotonic()))
+                self._add_control(report, copy, doubt)
+            elif doubt:
+                self._routes[doubt.symptom.scheme].hold(doubt)
             else:
                 self._settled.append(report)
 
@@ -109,26 +64,29 @@ class Doubts:
 
     def settle(self, *, idle: bool) -> list[Job]:
         """Decide what can be decided, and give the controls that the rest needs. `idle`: no more reports will come."""
-        now, jobs = time.monotonic(), []
-        suspicious = {scheme: self._sift(scheme, route) for scheme, route in self._routes.items()}
+        now, open_routes = time.monotonic(), []
+        jobs: list[Job] = []
         for scheme, route in self._routes.items():
-            if suspicious[scheme] and not route.controls_out:
-                waited = now - min(group[0].noticed for group in suspicious[scheme])
-                if idle or route.rounds or waited > (_RECENT if now - route.heard_at < 2 * _GATHER else 2 * _GATHER):
-                    jobs += self._inquire(scheme, route)
+            suspicious = self._sift(scheme, route)
+            if suspicious and not route.controls_out:
+                waited = now - min(route.held[kind][0].noticed for kind in suspicious)
+                overdue = (idle and not jobs) or waited > RECENT
+                if overdue or route.rounds or min(waited, now - route.heard_at) > _SILENCE:
+                    jobs += self._inquire(scheme, route, overdue=overdue)
+            if suspicious and route.held:
+                open_routes.append(route)
         # A report that looks harmless by itself may be part of what is being looked into.
-        inquiring = any(suspicious[scheme] and route.held for scheme, route in self._routes.items())
-        for scheme, route in self._routes.items():
-            if route.works or not inquiring:
-                self._release_harmless(route, suspicious[scheme], math.inf if idle else now - _GATHER)
+        for route in self._routes.values():
+            if route.works or not open_routes:
+                self._release_harmless(route, math.inf if idle else now - _GATHER)
         return jobs
 
     def abandon(self) -> None:
-        """The run ends early. What is suspicious stays due."""
+        """The run ends early. If anything is suspicious, all that is in doubt stays due."""
         suspicious = [self._sift(scheme, route) for scheme, route in self._routes.items()]
         if not any(suspicious):
             for route in self._routes.values():
-                self._release_harmless(route, [], math.inf)
+                self._release_harmless(route, math.inf)
 
     def _examine(self, report: Report, copy: Copy | None) -> Symptom | None:
         """Notes good news, and gives what is in doubt."""
@@ -136,94 +94,92 @@ class Doubts:
         if isinstance(result, Failure):
             return symptoms.of_failure(report, result, copy)
         if isinstance(result, Unchanged):
-            self._worked(scheme, report.job)
+            self._note_good_news(scheme, report.job)
         if not isinstance(result, Capture):
             return None
         route, site, title = self._routes[scheme], report.job.domain.name, result.verdict.title
-        bare = symptoms.without_name(title, site)
         stored_title = contents.facts(self._store, copy.id).title if copy else None
         recognised = copy is not None and symptoms.is_recognised(result, copy, stored_title or "")
-        contested = any(route.is_contested(symptoms.page_kind(text)) for text in (bare, title.lower()))
+        repeated, differs = route.note_title(title, site)
+        contested, worked_before = route.is_contested(title, site), route.works
         # A portal has one page for all, so a page unlike the last few did not come from one.
-        repeated = any(bare == seen and site != other for seen, other in route.titles)
-        varied = bool(route.titles) and bare != route.titles[-1][0] and not repeated
-        route.titles.append((bare, site))
-        worked_before = route.works
-        if (recognised or varied) and not contested:
-            self._worked(scheme, report.job)
+        if (recognised or (differs and not repeated)) and not contested:
+            self._note_good_news(scheme, report.job)
         if recognised or (not copy and worked_before and not repeated and not contested):
             return None
         return symptoms.of_page(report, scheme, title, stored_title)
 
-    def _worked(self, scheme: str, job: Job) -> None:
+    def _note_good_news(self, scheme: str, job: Job) -> None:
         for name in {scheme, ANY}:
             route = self._routes[name]
-            route.worked_from, route.heard_at = max(route.worked_from, job.issued), time.monotonic()
-            if route.trouble and job.issued > route.trouble.noticed:
-                route.trouble = None
+            route.note_good_news(job.issued)
             if route.failed_last_time and not route.trouble:
                 route.failed_last_time = False
                 self._store.remember(f"trouble_{name}", None)
         self._in_vain = 0
 
-    def _add_control(self, report: Report, symptom: Symptom | None, copy: Copy | None) -> None:
+    def _add_control(self, report: Report, copy: Copy | None, doubt: Doubt | None) -> None:
         route = self._routes[self._controls.returned(report.job)]
         route.controls_out -= 1
-        if symptom:
-            route.control_doubts.append(_Doubt(report, symptom, copy, time.monotonic()))
+        if doubt:
+            route.control_doubts.append(doubt)
         # A control changes nothing in the store, unless the owner has said no.
         if copy and copy.scheme == report.job.scheme and _is_refusal(report):
-            if not symptom:
+            if not doubt:
                 self._settled.append(report)
-            elif symptom.outcome == Outcome.ROBOTS_DENIED:
-                self._settled.append(_postponed(report, symptom))
+            elif doubt.symptom.outcome == Outcome.ROBOTS_DENIED:
+                self._settled.append(_postponed(doubt))
 
-    def _sift(self, scheme: str, route: _Route) -> list[deque[_Doubt]]:
-        """Let go of what later news has decided, and give the suspicious groups among the rest."""
-        troubles = [other.trouble for other in self._routes.values()] if scheme == ANY else [route.trouble]
-        trouble = next(filter(None, troubles), None) or self._routes[ANY].trouble
-        for kind, group in list(route.held.items()):
-            while group and (trouble or group[0].noticed < route.worked_from):
-                doubt = group.popleft()
-                self._settled.append(_postponed(doubt.report, doubt.symptom) if trouble else doubt.report)
-                self._in_vain += bool(trouble)
-            if not group:
-                del route.held[kind]
-        suspicious = [group for group in route.held.values() if route.is_suspicious(group)]
+    def _sift(self, scheme: str, route: Route) -> list[str]:
+        """Let go of what later news has decided, and give the suspicious kinds among the rest."""
+        concerned = self._routes.values() if scheme == ANY else (route, self._routes[ANY])
+        in_trouble = any(other.trouble for other in concerned)
+        for kind in list(route.held):
+            if in_trouble:
+                spoilt = route.release(kind)
+                self._settled += map(_postponed, spoilt)
+                self._in_vain += len(spoilt)
+            else:
+                self._believe(route.release(kind, route.worked_from))
+        suspicious = list(filter(route.is_suspicious, route.held))
         if not suspicious and not route.controls_out:
             route.rounds, route.control_doubts = 0, []
         return suspicious
 
-    def _release_harmless(self, route: _Route, suspicious: list[deque[_Doubt]], noticed_by: float) -> None:
-        spared = set(map(id, suspicious))
+    def _release_harmless(self, route: Route, noticed_before: float) -> None:
         for kind, group in list(route.held.items()):
-            is_new_page = group[0].symptom.outcome == Outcome.INDEXED and not any(doubt.copy for doubt in group)
-            if id(group) not in spared and (group[0].noticed < noticed_by or (is_new_page and route.works)):
-                self._settled += [doubt.report for doubt in route.held.pop(kind)]
+            ready = group[0].noticed < noticed_before or (route.works and route.is_only_new_pages(kind))
+            if ready and not route.is_suspicious(kind):
+                self._believe(route.release(kind))
 
-    def _inquire(self, scheme: str, route: _Route) -> list[Job]:
+    def _believe(self, doubts: list[Doubt]) -> None:
+        self._settled += [doubt.report for doubt in doubts]
+
+    def _inquire(self, scheme: str, route: Route, *, overdue: bool) -> list[Job]:
         """The next round of controls, or else the decision."""
-        doubts = route.doubts()
-        at_stake = [doubt.copy for doubt in doubts if doubt.copy]
-        if route.rounds < len(_CONTROLS) and (at_stake or not route.works):
-            failing = [doubt for other in self._routes.values() for doubt in other.doubts() + other.control_doubts]
-            sites = {doubt.report.job.domain.name for doubt in failing}
-            jobs = self._controls.choose(scheme, _CONTROLS[route.rounds], at_stake, sites)
+        harmful = [doubt for doubt in route.doubts() if doubt.copy]
+        if route.rounds < len(_CONTROLS) and (harmful or not route.works):
+            failing = {doubt.site for other in self._routes.values() for doubt in other.doubts() + other.control_doubts}
+            at_stake = [doubt.copy for doubt in harmful if doubt.copy]
+            jobs = self._controls.choose(scheme, _CONTROLS[route.rounds], at_stake, failing)
             route.rounds, route.controls_out = route.rounds + 1, len(jobs)
             if jobs:
                 return jobs
+        if harmful and not route.control_doubts and not overdue:
+            return []  # With no control to be had, the visits still under way are the only witnesses.
         if route.control_doubts or not route.works:
-            self._decide(scheme, route, [doubt for doubt in doubts if doubt.copy] + route.control_doubts)
+            self._decide(scheme, route, harmful + route.control_doubts)
         if not route.trouble:
-            self._release_harmless(route, [], math.inf)
+            for kind in list(route.held):
+                self._believe(route.release(kind))
         self._sift(scheme, route)
         return []
 
-    def _decide(self, scheme: str, route: _Route, evidence: list[_Doubt]) -> None:
+    def _decide(self, scheme: str, route: Route, evidence: list[Doubt]) -> None:
         """The trouble is ours if most of the sites that were healthy fared alike."""
-        by_site = {doubt.report.job.domain.name: doubt for doubt in evidence}
+        by_site = {doubt.site: doubt for doubt in evidence}
         for kind, alike in Counter(doubt.symptom.kind for doubt in by_site.values()).most_common(1):
-            if alike >= _FEWEST_ALIKE and alike > len(by_site) / 2:
+            if alike >= FEWEST_ALIKE and alike > len(by_site) / 2:
                 example = next(doubt for doubt in by_site.values() if doubt.symptom.kind == kind)
                 route.trouble, route.failed_last_time = example._replace(noticed=time.monotonic()), True
                 self._store.remember(f"trouble_{scheme}", kind)
@@ -238,11 +194,10 @@ class Doubts:
 def _is_refusal(report: Report) -> bool:
     if isinstance(report.result, Capture):
         return report.result.verdict.outcome == Outcome.NOINDEX
-    if isinstance(report.result, Failure):
-        return report.result.outcome == Outcome.ROBOTS_DENIED
-    return False
+    return isinstance(report.result, Failure) and report.result.outcome == Outcome.ROBOTS_DENIED
 
 
-def _postponed(report: Report, symptom: Symptom) -> Report:
+def _postponed(doubt: Doubt) -> Report:
+    symptom = doubt.symptom
     outcome = Outcome.BAD_RESPONSE if symptom.outcome == Outcome.INDEXED else symptom.outcome
-    return replace(report, result=Failure(outcome, symptom.detail, postponed=True))
+    return replace(doubt.report, result=Failure(outcome, symptom.detail, postponed=True))

@@ -79,7 +79,10 @@ class Recorder:
             return report
         # An inner page may have been redirected to another one, such as the home page.
         stored = copies.good(self._store, [visits.key_of(report.job), page_key(result.fetch.url)])
-        if not any(copy.outlives_a_failure for copy in stored.values()):
+        spared = any(copy.outlives_a_failure for copy in stored.values())
+        if not stored and report.job.kind is JobKind.HOME and report.address:  # A junk home page hides the others.
+            spared = copies.inner_outlive_a_failure(self._store, report.job.domain.name)
+        if not spared:
             return report
         return replace(report, result=Failure(result.verdict.outcome, result.verdict.detail))
 

@@ -85,7 +85,9 @@ def page_kind(title: str) -> str:
 def of_failure(report: Report, failure: Failure, copy: Copy | None) -> Symptom | None:
     """None if the failure cannot be ours."""
     outcome, scheme = failure.outcome, scheme_of(report, copy)
-    if failure.postponed or failure.retry_after or outcome in _NEVER_OURS:
+    # The fetcher gives up on an address that has stopped answering, but cannot tell whether all others have too.
+    cut_off = failure.postponed and copy is not None and outcome in _NO_CONNECTION
+    if outcome in _NEVER_OURS or ((failure.postponed or failure.retry_after) and not cut_off):
         return None
     kind = "no connection" if outcome in _NO_CONNECTION else outcome
     if outcome == Outcome.ROBOTS_DENIED:

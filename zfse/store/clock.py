@@ -27,9 +27,9 @@ def follow_clock(store: Store, recrawl_after: float) -> None:
     """Call before any visit. It undoes what a clock that ran ahead did, and ends what is over."""
     now = int(time.time())
     longest = max(LONGEST_WAIT, recrawl_after) + DAY
-    # Stores of earlier versions have no note of their last run, but the site that is due last shows it too.
+    # The site that is due last also shows a clock that jumped during a run, or in a version that kept no note.
     due_last = "SELECT visited_at FROM sites WHERE due IS NOT NULL AND active ORDER BY due DESC LIMIT 1"
-    last_run = store.recall("clock") or store.value(due_last) or 0
+    last_run = max(store.recall("clock") or 0, store.value(due_last) or 0)
     with store.write():
         if last_run > now + _SLACK:
             log.warning("The clock was %.0f days ahead in an earlier run. Mending its times.", (last_run - now) / DAY)

@@ -39,6 +39,13 @@ def good(store: Store, keys: list[str]) -> dict[str, Copy]:
     return {row[1]: Copy(*row) for row in store.execute(sql, (as_json(keys),))}
 
 
+def inner_outlive_a_failure(store: Store, site: str) -> bool:
+    """Whether the site has searchable inner pages, and its home page tries left."""
+    sql = "SELECT tries FROM sites WHERE name = ? AND inner_verdict = 'indexed' AND NOT closed AND NOT misses"
+    tries = store.value(sql, site)
+    return tries is not None and Backoff(tries + 1).retrying
+
+
 def healthy(store: Store, count: int, spared: Container[str], fetched_before: float) -> list[Copy]:
     """One page each of some sites, from a random place on, whose last visit went well."""
     found: dict[str, Copy] = {}
