@@ -8,7 +8,7 @@ from email.utils import formatdate
 import pytest
 
 from tests.support.web import Response, page, redirect
-from zfse.backoff import revisit_wait
+from zfse.store.schedule import revisit_wait
 
 DAY = 86_400
 

@@ -1,8 +1,10 @@
 """When each site is visited next."""
 
+import random
 import time
 from collections.abc import Iterator, Mapping
 from typing import Any
+from zlib import crc32
 
 from zfse.backoff import RETRY_DELAYS
 from zfse.outcomes import Outcome
@@ -24,6 +26,14 @@ _JOBS = f"""
             SELECT length(text) > {_SOME_TEXT} FROM readings WHERE readings.page = pages.id
         ))
 """
+
+
+def revisit_wait(site: str, period: int) -> int:
+    """Until the site's own moment in the period, so that each day gets an even share whenever sites were first met."""
+    moment = crc32(site.encode()) * period >> 32
+    wait = (moment - int(time.time())) % period
+    least = period // 30
+    return wait if wait > least else random.randint(least, period)
 
 
 def count_due(store: Store, at_most: int = -1, now: float | None = None) -> int:

@@ -3,13 +3,14 @@
 import math
 import time
 
-from zfse.backoff import DAY, Backoff, asked_wait, revisit_wait
+from zfse.backoff import DAY, Backoff, asked_wait
 from zfse.names import home_key, page_key
 from zfse.outcomes import JUNK, ONE_PAGE, TRANSIENT, WHOLE_HOST, WHOLE_SITE, Outcome, rules_of
 from zfse.reports import Capture, Failure, Job, JobKind, Report, Unchanged
 from zfse.store import losses, pages
 from zfse.store.connection import Store
 from zfse.store.losses import Loss
+from zfse.store.schedule import revisit_wait
 
 
 def key_of(job: Job) -> str:
