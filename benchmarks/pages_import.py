@@ -8,6 +8,7 @@ zfse's figures are those of whole commands, start-up included.
 
 import argparse
 import gzip
+import random
 import shutil
 import sqlite3
 import tempfile
@@ -22,6 +23,7 @@ from w3lib.encoding import html_to_unicode
 
 from zfse.archives.warc import write_warc
 from zfse.model import Fetch
+from zfse.store import documents, open_store
 
 READ_LIMIT = 256 << 10
 FILTERS = {
@@ -47,6 +49,17 @@ def bare_loop(bodies, count, file):
             row = name, title, meta.attrs.get("content") if meta else "", html.text(separator=" ")
             index.execute("INSERT INTO pages VALUES (?, ?, ?, ?)", row)
     return time.process_time() - started
+
+
+def loading_time(file, rounds=2_000):
+    """The CPU seconds to load ten searchable pages, drawn at random."""
+    chance = random.Random(1)
+    with open_store(file) as store:
+        ids = [document.id for document in documents.every(store)]
+        started = time.process_time()
+        for _ in range(rounds):
+            documents.by_id(store, chance.sample(ids, 10))
+        return (time.process_time() - started) / rounds
 
 
 def main():
@@ -82,6 +95,7 @@ def main():
     report("zfse import of a .warc.gz", importing, "ms/page")
     report("  as a multiple of the bare loop", importing / (1e3 * bare / count), "times", at_most=3)
     report("the store", (workspace / "cache" / "crawl.db").stat().st_size / count / 1e3, "kB/page")
+    report("loading ten documents", 1e3 * loading_time(workspace / "cache" / "crawl.db"), "ms", at_most=0.3)
 
     # No zone names these sites, so `run` fetches nothing.
     def refilter(name):

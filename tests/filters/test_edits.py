@@ -4,9 +4,11 @@ import random
 
 import pytest
 
-from zfse.filters.edits import follow_edits
+from zfse.filters.packed_page import Origin, PackedPage
 from zfse.model import Domain, Page
 from zfse.quoting import quotable
+from zfse.reports import Verdict
+from zfse.store.packing import pack_reading
 
 ARTICLE = """<title>Bees</title><nav><a href=/a>Archive of earlier seasons, ask zebulon</a></nav><main>
 <h1>Zebulon's bees</h1><p>Write to zebulon about the hives that stand behind the orchard wall all through the summer.
@@ -37,19 +39,20 @@ def test_a_removed_word_is_gone_from_everything(workspace, late):
     assert "Honey comes in August" in document.content and "draughty" not in document.content
 
 
-def made_of(content, rest, **facts):
-    empty = {"domain": Domain("a.test"), "home": True, "status": 200, "headers": {}, "source": "", "links": []}
-    return Page(text=f"{content} {rest}", content=content, content_end=len(content), parse=None, **empty, **facts)
+def as_filters_get_it(content, rest, **facts):
+    bare = {"domain": Domain("a.test"), "home": True, "status": 200, "headers": {}, "source": "", "links": []}
+    page = Page(text=f"{content} {rest}", content=content, parse=None, **bare, **facts)
+    return PackedPage.of(pack_reading(page, ""), Origin(page.domain, True, "", 200, b"", None), None)
 
 
 def test_content_and_unquotable_passages_follow_any_deletion():
     chance = random.Random(5)
     for _ in range(300):
         before, hidden, after, rest = ([f"{kind}{n}x" for n in range(chance.randint(1, 40))] for kind in "bhar")
-        page = made_of(" ".join(before + hidden + after), " ".join(rest), unquotable=(" ".join(hidden),))
+        page = as_filters_get_it(" ".join(before + hidden + after), " ".join(rest), unquotable=(" ".join(hidden),))
         old, share = page.text, chance.choice([0.02, 0.1, 0.5])
         page.text = " ".join(word for word in old.split() if chance.random() > share)
-        follow_edits(page, old, "")
+        page.keep_in(Verdict("", "indexed"))
         kept = set(page.text.split())
         assert page.text.startswith(page.content)
         assert kept - set(rest) <= set(page.content.split())
@@ -57,8 +60,9 @@ def test_content_and_unquotable_passages_follow_any_deletion():
         assert all(passage in page.text for passage in page.unquotable)
 
 
-def test_a_changed_content_changes_the_text():
-    page = made_of("Roses and thorns.", "Menu")
+def test_the_next_filter_sees_text_and_content_in_step():
+    page = as_filters_get_it("Red roses and thorns.", "Menu")
+    page.text = page.text.replace("Red r", "R")
+    assert page.content == "Roses and thorns."
     page.content = "Roses."
-    follow_edits(page, page.text, "")
-    assert (page.text, page.text[: page.content_end]) == ("Roses. Menu", "Roses.")
+    assert (page.text, page.content) == ("Roses. Menu", "Roses.")

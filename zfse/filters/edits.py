@@ -13,23 +13,7 @@ _MOST_FOLLOWED = 50  # places of unquotable passages that were edited
 
 
 def follow_edits(page: Page, old: str, old_summary: str) -> None:
-    """Bring the content, the summary, the unquotable passages and the links' texts in line with `page.text`."""
-    if not (isinstance(page.text, str) and isinstance(page.content, str)):
-        raise TypeError("page.text and page.content must be strings")
-    end = len(old) if page.content_end is None else page.content_end
-    if page.content != old[:end]:
-        if page.text == old:
-            page.text = page.content + old[end:]
-        if page.text.startswith(page.content):
-            page.content_end = len(page.content)
-        else:
-            page.content_end = _moved(old, page.text, end, onward=True)
-    elif page.text != old:
-        page.content_end = _moved(old, page.text, end, onward=True)
-    page.content = page.text[: page.content_end]
-    if page.text == old:
-        return
-
+    """Bring the summary, the heading, the unquotable passages and the links' texts in line with `page.text`."""
     lost = _words(old) - _words(page.text)
     _follow_unquotable(page, old)
     if page.summary == old_summary and _quotes_what_is_gone(page.summary, old, page.text, lost):
@@ -67,13 +51,13 @@ def _follow_unquotable(page: Page, old: str) -> None:
         page.nosnippet, page.unquotable = True, ()
         return
     for place in places:
-        start, end = _moved(old, new, place.start(), onward=False), _moved(old, new, place.end(), onward=True)
+        start, end = moved(old, new, place.start(), onward=False), moved(old, new, place.end(), onward=True)
         page.nosnippet |= start > end + _LANDMARK  # The text was put in another order.
         whole.append(new[start:end].strip())
     page.unquotable = tuple(dict.fromkeys(filter(None, whole)))
 
 
-def _moved(old: str, new: str, position: int, *, onward: bool) -> int:
+def moved(old: str, new: str, position: int, *, onward: bool) -> int:
     """Where a position of the old text lies in the new one. In doubt, further onward or further back."""
     if onward and new.endswith(old[position:]):
         return len(new) - len(old) + position

@@ -12,8 +12,8 @@ from msgspec import Struct, structs
 from msgspec.json import encode
 
 from zfse.compression import compress, decompress, decompress_text
-from zfse.filters.edits import follow_edits
-from zfse.model import Domain, Fetch, Link, Page, merged_headers
+from zfse.filters.edits import follow_edits, moved
+from zfse.model import Domain, Facts, Fetch, Link, Page, merged_headers
 from zfse.reports import Reading, Verdict
 from zfse.store.packing import FACTS, FINDINGS, HEADERS, LINKS, facts_of, pack, unpack
 
@@ -38,24 +38,26 @@ class PackedPage(Page, kw_only=True):
     reading: Reading
     origin: Origin
     read: Callable[[Domain, Fetch, bool], Page]
+    _as_read: Facts
+    _rules_as_read: list[str]
 
     @classmethod
     def of(cls, reading: Reading, origin: Origin, read: Callable[[Domain, Fetch, bool], Page]) -> "PackedPage":
         facts = unpack(reading.facts, FACTS)
-        page = cls(
-            **structs.asdict(facts),
+        findings = unpack(reading.findings, FINDINGS)
+        return cls(
+            **structs.asdict(facts) | {"url": origin.url, "fields": {}},  # The spider may have changed its URL.
             **_ON_DEMAND,
             domain=origin.domain,
             home=origin.home,
             status=origin.status,
-            findings=unpack(reading.findings, FINDINGS),
+            findings=findings,
             reading=reading,
             origin=origin,
             read=read,
+            _as_read=facts,
+            _rules_as_read=list(findings),
         )
-        vars(page).update(_facts_as_read=encode(facts), _summary_as_read=facts.summary, _examined=list(page.findings))
-        page.url = origin.url  # The spider files a page under its canonical URL.
-        return page
 
     def take_from(self, fresh: Page) -> None:
         """Spares the work that reading it has just done."""
@@ -65,9 +67,15 @@ class PackedPage(Page, kw_only=True):
     def text(self) -> str:
         return self._text_as_read
 
-    @cached_property
+    @property
     def content(self) -> str:
-        return self._text_as_read[: self.content_end]
+        self._follow_text()
+        return self.text[: self.content_end]
+
+    @content.setter
+    def content(self, content: str) -> None:
+        self.text = self._measured_text = content + self.text[len(self.content) :]
+        self.content_end = len(content)
 
     @cached_property
     def links(self) -> list[Link]:
@@ -98,25 +106,35 @@ class PackedPage(Page, kw_only=True):
     def _text_as_read(self) -> str:
         return decompress_text(self.reading.text)
 
+    @cached_property
+    def _measured_text(self) -> str:
+        """The text in which `content_end` is a position."""
+        return self._text_as_read
+
+    def _follow_text(self) -> None:
+        if self.text != self._measured_text and self.content_end is not None:
+            self.content_end = moved(self._measured_text, self.text, self.content_end, onward=True)
+        self._measured_text = self.text
+
     def __repr__(self) -> str:
         return f"Page(url={self.url!r}, title={self.title!r})"
 
     def new_reading(self) -> Reading | None:
         """The reading with what a filter's own rules found, if there is anything to add."""
-        if list(self.findings) == vars(self)["_examined"]:
+        if list(self.findings) == self._rules_as_read:
             return None
         return structs.replace(self.reading, findings=pack(self.findings))
 
     def keep_in(self, verdict: Verdict) -> None:
         """Pack what the filters changed. They may have set anything, so what could not be read back fails here."""
         touched = vars(self)
-        if "text" in touched or "content" in touched:
-            follow_edits(self, self._text_as_read, touched["_summary_as_read"])
-            if self.text != self._text_as_read:
-                verdict.text = compress(self.text.encode())
+        if "text" in touched and self.text != self._text_as_read:
+            verdict.text = compress(self.text.encode())
+            self._follow_text()
+            follow_edits(self, self._text_as_read, self._as_read.summary)
         if "links" in touched:
             verdict.links = _if_changed(encode(self.links), decompress(self.reading.links), LINKS.decode)
-        verdict.facts = _if_changed(encode(facts_of(self)), touched["_facts_as_read"], FACTS.decode)
+        verdict.facts = _if_changed(encode(facts_of(self)), encode(self._as_read), FACTS.decode)
 
         text = verdict.text or self.reading.text
         verdict.mirror = _hash(self.title.encode(), self.description.encode(), text)

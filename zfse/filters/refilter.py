@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from zfse.compression import Damaged
-from zfse.filters.judge import Judge
+from zfse.filters.judge import UNFILTERED, Judge
 from zfse.filters.packed_page import Origin
 from zfse.filters.trial import OneTrial
 from zfse.progress import Stage
@@ -30,6 +30,8 @@ def refilter(store: Store, judge: Judge, site: str | None = None) -> None:
         verdict = judged_again(store, judge, page)
         if verdict:
             trial.observe(verdict.outcome, verdict.detail, verdict.passed)
+        else:
+            trial.observe(None, "", UNFILTERED)
         batch.append((page, verdict))
         if len(batch) >= _BATCH and not trial.open:
             _write(store, judge, batch, trial)

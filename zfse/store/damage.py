@@ -34,9 +34,10 @@ class DamageNotes(Struct, frozen=True):
 
 
 def read_again(store: Store, page: int) -> None:
-    """Have the page read from its body, and handed to the indexers even if it turns out as it was."""
+    """Have the page read from its body, and handed to the indexers and the graph even if it turns out as it was."""
     store.execute("UPDATE readings SET version = '' WHERE page = ?", (page,))
     store.execute("UPDATE verdicts SET fingerprint = '', digest = 0 WHERE page = ?", (page,))
+    store.execute("UPDATE site_edges SET digest = 0 WHERE page = ?", (page,))
 
 
 def fetch_again(store: Store, page: int) -> None:
