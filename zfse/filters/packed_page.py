@@ -45,8 +45,9 @@ class PackedPage(Page, kw_only=True):
     def of(cls, reading: Reading, origin: Origin, read: Callable[[Domain, Fetch, bool], Page]) -> "PackedPage":
         facts = unpack(reading.facts, FACTS)
         findings = unpack(reading.findings, FINDINGS)
+        current = structs.replace(facts, url=origin.url, fields={})  # The spider may have changed its URL.
         return cls(
-            **structs.asdict(facts) | {"url": origin.url, "fields": {}},  # The spider may have changed its URL.
+            **structs.asdict(current),
             **_ON_DEMAND,
             domain=origin.domain,
             home=origin.home,
