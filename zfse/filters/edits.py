@@ -4,6 +4,7 @@ import re
 from itertools import islice
 
 from zfse.model import Page
+from zfse.quoting import quotable
 
 _WORD = re.compile(r"\w+")
 _SUMMARY = 300  # characters
@@ -17,7 +18,7 @@ def follow_edits(page: Page, old: str, old_summary: str) -> None:
     lost = _words(old) - _words(page.text)
     _follow_unquotable(page, old)
     if page.summary == old_summary and _quotes_what_is_gone(page.summary, old, page.text, lost):
-        page.summary = " ".join((page.content or page.text)[:_SUMMARY].split())
+        page.summary = " ".join(quotable(page, page.content or page.text)[:_SUMMARY].split())
     if _quotes_what_is_gone(page.heading, old, page.text, lost):
         page.heading = ""
     for link in page.links:

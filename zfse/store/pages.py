@@ -65,26 +65,6 @@ def set_verdict(store: Store, page: int, site: str, home: bool, verdict: Verdict
     store.execute(sql, (outcome, indexed, int(time.time()) * news if indexed else None, site))
 
 
-def confirm(store: Store, key: str) -> int | None:
-    """Note that the stored copy is still current."""
-    page: int | None = store.value("UPDATE pages SET gone = 0 WHERE key = ? RETURNING id", key)
-    store.execute("UPDATE fetches SET fetched_at = ? WHERE page = ?", (time.time(), page))
-    return page
-
-
-def lose_home(store: Store, site: str, *, whole_host: bool) -> None:
-    """What befell the home page may hold for all pages on its host. A later fetch brings one back."""
-    first = home_key(site)
-    store.execute("UPDATE pages SET gone = 1 WHERE key BETWEEN ? AND ?", (first, f"{site}0" if whole_host else first))
-    store.execute("UPDATE sites SET verdict = NULL WHERE name = ?", (site,))
-
-
-def lose_inner(store: Store, site: str, key: str, outcome: str, *, gone: bool) -> None:
-    if gone:
-        store.execute("UPDATE pages SET gone = 1 WHERE key = ?", (key,))
-    store.execute("UPDATE sites SET inner_verdict = ? WHERE name = ?", (_best_inner(store, site, outcome), site))
-
-
 def _best_inner(store: Store, site: str, latest: str) -> str:
     sql = """
         SELECT 1 FROM pages JOIN verdicts ON verdicts.page = pages.id
