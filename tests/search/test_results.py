@@ -99,6 +99,33 @@ def test_a_ranker_can_lift_the_very_last_match(shelf, workspace):
     assert workspace.found("amber")[0] == "last.test"
 
 
+@pytest.mark.parametrize("indexer", ["basic_indexer", "random_indexer"])
+def test_a_page_ranker_scores_every_match_in_the_queries_that_it_chooses(shelf, workspace, indexer):
+    workspace.plugin("""
+        from zfse import page_ranker
+
+        @page_ranker(when=lambda query: "plain" not in query.words)
+        def pictures(pages, *, enough: int = 1):
+            return (pages.number("images") >= enough) & ~pages.matching("is:ads")
+    """)
+    config = RANKERS.replace("builtin.{}", "plugin.{}").format("pictures", "weight = 3\nenough = 5")
+    workspace.configure(f'[[Indexer]]\ntype = "builtin.{indexer}"\n{config}')
+    shelf.add(*(doc(f"s{n}.test", "Amber plain", str(n), fields={"images": n}, traits=("ads",)) for n in range(100)))
+    shelf.add(doc("last.test", "", "amber plain " + "x " * 500, fields={"images": 5}))
+    best = workspace.search("amber")[0]
+    assert (best.document.site, best.shares["plugin.pictures"]) == ("last.test", 0.75)
+    assert "plugin.pictures" not in workspace.search("amber plain")[0].shares
+
+
+def test_a_ranker_of_candidates_can_lift_the_very_last_match_too(shelf, workspace):
+    workspace.plugin(
+        "@ranker\ndef last(candidates, query):\n    return [c.document.site == 'last.test' for c in candidates]"
+    )
+    workspace.configure(RANKERS.replace("builtin.{}", "plugin.{}").format("last", "weight = 3"))
+    shelf.add(*(doc(f"s{n}.test", "Amber", str(n)) for n in range(400)), doc("last.test", "", "amber " + "x " * 500))
+    assert workspace.found("amber")[0] == "last.test"
+
+
 def test_among_very_many_matches_the_best_and_the_rare_are_found(shelf, workspace):
     shelf.add(*(doc(f"s{n}.test", "Page", f"amber {n}") for n in range(400)))
     shelf.add(doc("late.test", "All about the stone that is called amber"), doc("rare.org", "Page", "amber zircon"))
@@ -107,6 +134,55 @@ def test_among_very_many_matches_the_best_and_the_rare_are_found(shelf, workspac
     assert max(int(site[1:-5]) for site in found[1:] if site[0] == "s") > 200
     assert workspace.found("amber tld:org") == ["rare.org"]
     assert workspace.found("amber OR zircon")[0] == "rare.org"
+
+
+def test_the_main_content_counts_for_more_than_a_menu(shelf, workspace):
+    shelf.add(
+        doc("menu.test", "One", "birch trees\namber amber", content_end=12),
+        doc("post.test", "Two", "amber stones\nbirch home", content_end=13),
+    )
+    assert workspace.found("amber") == ["post.test", "menu.test"]
+
+
+def test_words_that_stand_together_go_first(shelf, workspace):
+    texts = ["amber birch x x x x", "birch amber x x x x", "amber x x birch x x", "amber x x x x birch"]
+    shelf.add(*(doc(f"s{n}.test", "Page", text) for n, text in enumerate(texts)))
+    assert workspace.found("amber birch") == ["s0.test", "s1.test", "s2.test", "s3.test"]
+
+
+def test_the_spelling_as_typed_goes_first(shelf, workspace):
+    shelf.add(doc("one.test", "A page", "a seahorse swims"), doc("two.test", "A page", "a sea horse swims"))
+    assert workspace.found("seahorse", exact=True) == ["one.test", "two.test"]
+    assert workspace.found("sea horse", exact=True) == ["two.test", "one.test"]
+    assert workspace.found("swims -seahorse") == []
+
+
+def test_a_phrase_is_found_at_the_end_of_a_very_long_page(shelf, workspace):
+    shelf.add(
+        doc("long.test", "Long", "東" * 70_000 + "京 amber birch"), doc("short.test", "Short", "birch amber 京東")
+    )
+    assert workspace.found("東京", exact=True) == workspace.found('"amber birch"') == ["long.test"]
+
+
+@pytest.mark.parametrize("config", ["", '[[Indexer]]\ntype = "builtin.random_indexer"'])
+def test_all_exact_matches_are_counted_but_for_blocked_ones(shelf, workspace, config):
+    workspace.configure(config)
+    shelf.add(*(doc(f"big.dev/{n}", "Amber birch", lang="en-GB", traits=("ads",)) for n in range(30)))
+    shelf.add(doc("calm.org", "Amber birch", "Bernstein", lang="de"), doc("related.org", "Amber", lang="fr"))
+    results = workspace.search("amber birch", limit=0)
+    assert results.total == 31
+    assert results.facets == {
+        "lang": {"en": 30, "de": 1},
+        "tld": {"dev": 30, "org": 1},
+        "is": {"ads": 30, "smallweb": 1},
+    }
+    assert list(workspace.engine.matching_sites("amber birch")) == ["big.dev", "calm.org"]
+    assert "31 matches\n    lang:en 30, lang:de 1" in workspace.cli("search", "amber birch").stderr
+    workspace.block("big.dev")
+    assert (workspace.search("amber birch").total, workspace.search("amber birch").facets["tld"]) == (1, {"org": 1})
+    assert list(workspace.engine.matching_sites("amber birch")) == ["calm.org"]
+    workspace.unblock("big.dev")
+    assert workspace.search("amber birch").total == 31
 
 
 def test_blocked_sites_do_not_leave_the_page_short(shelf, workspace):

@@ -1,11 +1,20 @@
-"""Random query trees, typed out and searched for, against the most naive evaluator."""
+"""Random query trees, typed out and searched for, against the most naive evaluator and scorer."""
 
 import operator
 import random
+from collections import Counter
+from contextlib import closing
 
+import pytest
+
+from tests.search import reference
 from tests.search.shelf import doc
 from zfse.search import matching
+from zfse.search.fulltext import blocks, matches, merging, nearness, pairs
+from zfse.search.indexes import Indexes
 from zfse.search.query import parse
+from zfse.search.spelling import respelled
+from zfse.store import documents, graph_ranks
 
 WORDS = ["amber", "ambit", "birch", "cedar", "delta", "ember", "fjord", "the", "東", "京"]
 SIGNS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, "!=": operator.ne, ">=": operator.ge, ">": operator.gt}
@@ -77,6 +86,80 @@ def test_random_trees_match_a_naive_evaluator(shelf):
         assert shelf.exact(query) == expected, query
         root = parse(query).root
         assert sorted(page.site for page in pages if matching.matches(root, page)) == expected, query
+
+
+SPELLED = [*WORDS, "Bücher", "Buch", "games", "gaming", "Hi-Fi", "hifi", "sea", "horse", "seahorse", "it's", "of"]
+RANKERS = """
+    [[Rankers]]
+    type = "builtin.indexer_ranker"
+    [[Rankers]]
+    type = "builtin.pagerank_ranker"
+    weight = 0.2
+    [[Rankers]]
+    type = "builtin.trait_ranker"
+    weight = 0.05
+    traits = { ads = -1 }
+"""
+
+
+def ranked_page(chance, number):
+    def words(most):
+        return " ".join(chance.choices(SPELLED, range(len(SPELLED), 0, -1), k=chance.randint(0, most)))
+
+    page = random_page(chance, number)
+    content = f"{words(chance.choice([8, 40, 700]))} n{number}\n"
+    page.text, page.content_end = content + words(6), len(content)
+    page.title, page.anchors = f"{words(3)} {chance.random()}", words(2) or "link"
+    page.site, page.url = f"s{number}.org", f"https://s{number}.org/"
+    page.in_links, page.pagerank = 1, chance.choice([0.5, 1, 30])
+    return page
+
+
+def ranked_query(chance):
+    words = chance.choices(SPELLED, k=chance.randint(1, 4))
+    phrase, (tree, _) = f'"{" ".join(words)}"', random_tree(chance, 2)
+    return chance.choice([" ".join(words), phrase, f'"{words[0]} gam*"', f"title:{phrase}", tree, f"{words[0]} {tree}"])
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_order_is_that_of_scoring_every_page_through_updates_and_deletions(shelf, workspace, monkeypatch, seed):
+    # These few pages then take several segments, blocks, merges and steps of ordering, and have pairs.
+    small = {(merging, "MOST_ROWS"): 25, (merging, "_STEP"): 400, (blocks, "_BLOCK"): 16, (pairs, "LEAST_USES"): 60}
+    for (module, name), value in (
+        small | {(blocks, "_PART"): 4, (nearness, "BEST"): 1_000, (matches, "_FIRST"): 2}
+    ).items():
+        monkeypatch.setattr(module, name, value)
+    chance = random.Random(seed)
+    workspace.configure(RANKERS)
+    for turn in range(5):
+        shelf.add(*(ranked_page(chance, number) for number in chance.sample(range(70), chance.choice([3, 12, 24]))))
+        with workspace.store() as store, closing(Indexes(workspace.config, store)) as indexes:
+            store.execute("UPDATE pages SET gone = 1 WHERE id % 9 = ?", (turn,))
+            ranks = [(node, 0, chance.random() * 9) for (node,) in store.execute("SELECT id FROM site_nodes")]
+            graph_ranks.save(store, "site", 1, (0, 0), ranks)
+            indexes.catch_up()
+            pages = list(documents.every(store))
+        index = reference.Index(pages)
+        for query in (ranked_query(chance) for _ in range(16)):
+            relevance = index.scores(parse(query))
+            best = max(relevance.values(), default=0) or 1
+            found = [page for page in pages if page.id in relevance]
+            assert found == [page for page in pages if matching.matches(respelled(parse(query).root), page)], query
+            expected = {
+                page.id: (
+                    (relevance[page.id] / best if any(relevance.values()) else 1)
+                    + 0.2 * page.pagerank / (page.pagerank + 4)
+                    + 0.05 * ("ads" not in page.traits)
+                )
+                / 1.25
+                for page in found
+            }
+            results = workspace.search(query, limit=100, exact=True)
+            assert {r.document.id: r.score for r in results} == pytest.approx(expected, abs=1e-4), query
+            assert [r.score for r in results] == pytest.approx(sorted(expected.values())[::-1], abs=1e-4), query
+            assert results.total == len(found)
+            assert results.facets["lang"] == Counter(page.lang for page in found if page.lang)
+            assert results.facets["is"].get("shop", 0) == sum("shop" in page.traits for page in found)
 
 
 def test_the_deepest_nesting_allowed_works(shelf):

@@ -1,21 +1,29 @@
 """The counts that come with a search: its exact matches by language, TLD and trait."""
 
 from collections import Counter
+from functools import lru_cache
 
 from zfse.model import Document
 from zfse.search import facets
+from zfse.search.filters import read_filter
+from zfse.search.matching import matches
 
 Counts = dict[str, dict[str, int]]  # by a filter's name, and then by its value
 
 _COUNTED = ("lang", "tld", "is")
 
 
-def labels_of(document: Document) -> list[str]:
+def labels_of(document: Document) -> tuple[str, ...]:
     """The filters that the page counts for, as they are typed."""
-    found = {name: facets.facet(document, name) for name in _COUNTED}
-    found["tld"] = {tld for tld in found["tld"] if "." not in tld}
-    found["is"] -= {"join", "unlinked"}
-    return [f"{name}:{value}" for name, values in found.items() for value in sorted(values)]
+    return _labels(document.lang, document.site.rpartition(".")[2], document.traits, document.generator)
+
+
+@lru_cache(maxsize=10_000)
+def _labels(lang: str, tld: str, traits: tuple[str, ...], generator: str) -> tuple[str, ...]:
+    page = Document(lang=lang, traits=traits, generator=generator)
+    states = {*map(facets.fold, traits), *["smallweb"] * matches(read_filter("is", "smallweb"), page)}
+    found = {"lang": facets.facet(page, "lang"), "tld": {facets.fold(tld)}, "is": states}
+    return tuple(f"{name}:{value}" for name in _COUNTED for value in sorted(found[name]))
 
 
 def grouped(labels: Counter[str]) -> Counts:

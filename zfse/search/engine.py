@@ -66,9 +66,9 @@ class Engine:
         self._store.close()
 
     def _open(self) -> None:
+        self._inode = inode(self._config.paths.store)  # first, so that a restore in between is noticed
         self._store = open_store(self._config.paths.store)
         self._store.execute("PRAGMA cache_size = -8000")  # room for the upper levels of its trees
-        self._inode = inode(self._config.paths.store)
         self._indexes = Answering(self._config, self._store)
 
     def _follow_store(self) -> None:

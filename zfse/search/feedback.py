@@ -16,7 +16,7 @@ def agreement(candidates: Sequence[Candidate], shown: Sequence[Candidate], query
     ignored = text.STOP_TOKENS.union(*(term.tokens for term in query.terms))
     examples = [*shown, *sorted(candidates, key=lambda c: -c.normalized_indexer_score)][:_EXAMPLES]
     said = {c.document.id: _tokens(c) - ignored for c in (*examples, *candidates)}
-    votes = {c.document.id: c.normalized_indexer_score / math.sqrt(len(said[c.document.id]) + 1) for c in examples}
+    votes = {c.document.id: c.normalized_indexer_score**2 / math.sqrt(len(said[c.document.id]) + 1) for c in examples}
     topic: defaultdict[str, float] = defaultdict(float)
     for page, vote in votes.items():
         for token in said[page]:

@@ -16,7 +16,7 @@ from zfse.search.rankers import Rankers
 from zfse.search.variety import Variety
 
 _PAGE = 15  # hits: ten results, the one that shows that there are more, and those that `Variety` looks ahead at
-_CHOICE = 50  # hits, where reading them may change their order
+_CHOICE = 30  # hits, where reading them may change their order
 _LARGEST_ROUND = 2_000
 _MOST_CONTENDERS = 5_000
 _TOP = 10

@@ -8,20 +8,20 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Mask = NDArray[np.bool_]
 
-_GROUP = 64  # values, of which `highest` first takes only the greatest
+_UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 
 
 def bounds_of(sizes: Array) -> Array:
     """Where each of some consecutive pieces starts, and then where the last one ends."""
     bounds = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, dtype=np.int64, out=bounds[1:])
-    return bounds
+    bounds[1:] = sizes
+    return np.add.accumulate(bounds, out=bounds)
 
 
 def spans(starts: Array, sizes: Array) -> Array:
     """The indices of several slices, one after another."""
     bounds = bounds_of(sizes)
-    indices: Array = np.repeat(starts - bounds[:-1], sizes)
+    indices: Array = (starts - bounds[:-1]).repeat(sizes)
     indices += np.arange(len(indices))
     return indices
 
@@ -38,7 +38,7 @@ def find(ordered: Array, wanted: Array) -> tuple[Array, Mask]:
     """Where each wanted value is in a sorted array, and whether it is there at all."""
     if not len(ordered):
         return np.zeros(len(wanted), np.intp), np.zeros(len(wanted), np.bool_)
-    places = np.minimum(ordered.searchsorted(wanted), len(ordered) - 1)
+    places = ordered[:-1].searchsorted(wanted)
     return places, ordered.take(places) == wanted
 
 
@@ -49,15 +49,15 @@ def narrowed(values: Array) -> Array:
 
 def widened(packed: bytes, count: int) -> Array:
     """The `count` numbers that `narrowed` gave."""
-    return np.frombuffer(packed, f"u{len(packed) // count}")
+    return np.frombuffer(packed, _UNSIGNED[len(packed) // count])
 
 
 def highest(values: Array, count: int, floor: float) -> Array:
     """Indices that include those of the `count` highest values and of their equals, but none below the floor."""
-    groups = len(values) // _GROUP
-    if groups > count:  # a maximum is many times quicker than a partition
-        tops = values[: groups * _GROUP].reshape(_GROUP, groups).max(axis=0)
-        floor = max(floor, np.partition(tops, -count)[-count])
+    depth = len(values) // (4 * count)
+    if depth > 1:  # The maxima of some groups give a floor, and are many times quicker to find than a sort.
+        tops = np.fmax.reduce(values[: 4 * count * depth].reshape(depth, -1))
+        floor = max(floor, -np.sort(-tops)[count - 1])
     indices: Array = (values >= floor).nonzero()[0]
     if len(indices) > count:
         left = values.take(indices)

@@ -2,27 +2,31 @@
 
 import sqlite3
 from bisect import bisect_left
+from collections.abc import Iterable
 from itertools import pairwise
 from struct import unpack_from
 
 import numpy as np
 from msgspec import Struct
 
-from zfse.search.fulltext.arrays import Array, bounds_of, narrowed, widened
+from zfse.search.fulltext.arrays import Array, bounds_of, narrowed, runs, spans, widened
 from zfse.search.fulltext.postings import END, Postings, joined
+from zfse.store.connection import LISTED, as_json
 
 TABLES = (
-    # `terms` has a newline on both sides of each. `bounds` has where each one's rows and positions start and end.
+    # `terms` has a newline on both sides of each. `bounds` has where each one's rows start, then their end.
     """CREATE TABLE IF NOT EXISTS blocks (
         id INTEGER PRIMARY KEY, segment INTEGER, first BLOB, size INTEGER,
         terms BLOB, bounds BLOB, weights BLOB, rows BLOB
     )""",
     "CREATE UNIQUE INDEX IF NOT EXISTS blocks_first ON blocks (segment, first)",
-    "CREATE TABLE IF NOT EXISTS positions (block INTEGER PRIMARY KEY, counts BLOB, positions BLOB)",
+    # A block's positions are cut into parts, so that those of a few rows are read alone. The id is block << 16 | part.
+    "CREATE TABLE IF NOT EXISTS positions (id INTEGER PRIMARY KEY, counts BLOB, positions BLOB)",
 )
-_BLOCK = 1_024  # rows
-_TERM_COST = 6  # a term's name and bounds take as much room as this many rows
+_BLOCK, _PART = 1_024, 512  # rows
+_TERM_COST = 5  # a term's name and bounds take as much room as this many rows
 _HOLDING = "(SELECT id FROM blocks WHERE segment = ?1 AND first <= ?2 ORDER BY first DESC LIMIT 1)"
+_PARTS = "id >= ?1 << 16 AND id < (?1 + 1) << 16"
 _RANGE = "segment = ? AND first >= ? AND first < ?"
 
 
@@ -32,9 +36,9 @@ class Entry(Struct):
     rows: Array
     weights: Array
     block: int
-    bounds: bytes
-    first: int  # its place among the block's terms
-    end: int
+    start: int  # the index of its first row among the block's
+    block_size: int  # rows
+    several: bool = False  # terms, so that its rows may repeat and are not sorted
 
 
 class Blocks:
@@ -44,22 +48,24 @@ class Blocks:
     def write(self, postings: Postings) -> None:
         """Its terms must follow all that were written before."""
         row_bounds = bounds_of(postings.sizes)
-        bounds = np.stack([row_bounds, bounds_of(postings.counts).take(row_bounds)], axis=1)
+        position_bounds = bounds_of(postings.counts)
         (last,) = self._db.execute("SELECT coalesce(max(id), 0) FROM blocks").fetchone()
+        blocks, parts = [], []
         for block, (first, end) in enumerate(pairwise(_cuts(postings.sizes)), last + 1):
-            (row_start, position_start), (row_end, position_end) = bounds[first].tolist(), bounds[end].tolist()
-            rows = slice(row_start, row_end)
-            head = (block, self._segment, postings.terms[first], position_end - position_start)
+            bounds = row_bounds[first : end + 1]
+            start, stop = int(bounds[0]), int(bounds[-1])
+            ends = [*position_bounds[start:stop:_PART].tolist(), int(position_bounds[stop])]
             terms = b"\n".join([b"", *postings.terms[first:end], b""])
-            own_bounds = (bounds[first : end + 1] - bounds[first]).astype(np.uint32)
-            self._db.execute(
-                "INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                (*head, terms, own_bounds.data, postings.weights[rows].data, postings.rows[rows].data),
-            )
-            counts, positions = postings.counts[rows], postings.positions[position_start:position_end]
-            self._db.execute(
-                "INSERT INTO positions VALUES (?, ?, ?)", (block, narrowed(counts).data, narrowed(positions).data)
-            )
+            packed = (bounds - start).astype(np.uint32), postings.weights[start:stop], postings.rows[start:stop]
+            head = block, self._segment, postings.terms[first], ends[-1] - ends[0]
+            blocks.append((*head, terms, *(array.data for array in packed)))
+            counts = narrowed(postings.counts[start:stop]).data
+            positions = narrowed(postings.positions[ends[0] : ends[-1]]).data
+            for part, (begin, finish) in enumerate(pairwise(ends)):
+                own = counts[part * _PART : (part + 1) * _PART], positions[begin - ends[0] : finish - ends[0]]
+                parts.append((block << 16 | part, *own))
+        self._db.executemany("INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", blocks)
+        self._db.executemany("INSERT INTO positions VALUES (?, ?, ?)", parts)
 
     def entry(self, term: bytes) -> Entry | None:
         line = b"\n" + term + b"\n"
@@ -82,15 +88,23 @@ class Blocks:
             found.append(_entry(block, *packed, first=bisect_left(terms, start), end=bisect_left(terms, start + END)))
         return found
 
-    def positions(self, entry: Entry) -> tuple[Array, Array]:
-        """How many each of its rows has, and all of them."""
-        sql = "SELECT counts, positions FROM positions WHERE block = ?"
-        counts, positions = self._db.execute(sql, (entry.block,)).fetchone()
-        row_start, position_start = unpack_from("2I", entry.bounds, 8 * entry.first)
-        row_end, position_end = unpack_from("2I", entry.bounds, 8 * entry.end)
-        all_rows, all_positions = unpack_from("2I", entry.bounds, len(entry.bounds) - 8)
-        counts, positions = widened(counts, all_rows), widened(positions, all_positions)
-        return counts[row_start:row_end], positions[position_start:position_end]
+    def positions(self, entry: Entry, indices: Array) -> tuple[Array, Array]:
+        """For some of its rows, by their sorted indices: how many positions each has, and all of those."""
+        indices = indices + entry.start
+        firsts, sizes = runs(indices // _PART)
+        parts = indices.take(firsts) // _PART
+        sql = f"SELECT counts, positions FROM positions WHERE id IN {LISTED}"
+        wanted = (parts + (entry.block << 16)).tolist()
+        rows = len(parts) * _PART - max((int(parts[-1]) + 1) * _PART - entry.block_size, 0)
+        counts, starts, positions = _unpacked(self._db.execute(sql, (as_json(wanted),)), rows)
+        indices -= ((parts - np.arange(len(parts))) * _PART).repeat(sizes)  # the parts between were not read
+        counts = counts.take(indices)
+        return counts, positions.take(spans(starts.take(indices), counts))
+
+    def all_positions(self, entry: Entry) -> tuple[Array, Array]:
+        counts, starts, positions = self._all_positions(entry.block, entry.block_size)
+        end = entry.start + len(entry.rows)
+        return counts[entry.start : end], positions[starts[entry.start] : starts[end]]
 
     def sizes(self) -> list[tuple[bytes, int]]:
         """Each block's first term, and its number of positions."""
@@ -98,18 +112,22 @@ class Blocks:
 
     def take(self, start: bytes, end: bytes) -> Postings:
         """Reads and deletes the blocks whose first term is in this range."""
-        sql = f"""
-            SELECT terms, bounds, weights, rows, counts, positions FROM blocks CROSS JOIN positions ON block = id
-            WHERE {_RANGE} ORDER BY first
-        """
-        found = joined([_postings(*row) for row in self._db.execute(sql, (self._segment, start, end))])
+        sql = f"SELECT id, terms, bounds, weights, rows FROM blocks WHERE {_RANGE} ORDER BY first"
+        found = []
+        for block, terms, packed_bounds, weights, rows in self._db.execute(sql, (self._segment, start, end)):
+            counts, _, positions = self._all_positions(block, len(weights))
+            bounds = np.frombuffer(packed_bounds, np.uint32)
+            arrays = bounds[1:] - bounds[:-1], np.frombuffer(rows, np.uint16), np.frombuffer(weights, np.uint8)
+            found.append(Postings(terms[1:-1].split(b"\n"), *arrays, counts, positions))
         self.delete(start, end)
-        return found
+        return joined(found)
 
     def delete(self, start: bytes = b"", end: bytes = END) -> None:
-        chosen = (self._segment, start, end)
-        self._db.execute(f"DELETE FROM positions WHERE block IN (SELECT id FROM blocks WHERE {_RANGE})", chosen)
-        self._db.execute(f"DELETE FROM blocks WHERE {_RANGE}", chosen)
+        deleted = self._db.execute(f"DELETE FROM blocks WHERE {_RANGE} RETURNING id", (self._segment, start, end))
+        self._db.executemany(f"DELETE FROM positions WHERE {_PARTS}", deleted.fetchall())
+
+    def _all_positions(self, block: int, rows: int) -> tuple[Array, Array, Array]:
+        return _unpacked(self._db.execute(f"SELECT counts, positions FROM positions WHERE {_PARTS}", (block,)), rows)
 
 
 def _cuts(sizes: Array) -> list[int]:
@@ -121,19 +139,14 @@ def _cuts(sizes: Array) -> list[int]:
 
 
 def _entry(block: int, bounds: bytes, weights: bytes, rows: bytes, *, first: int, end: int) -> Entry:
-    (start,), (stop,) = unpack_from("I", bounds, 8 * first), unpack_from("I", bounds, 8 * end)
-    own_rows = np.frombuffer(rows, np.uint16, stop - start, 2 * start)
-    return Entry(own_rows, np.frombuffer(weights, np.uint8, stop - start, start), block, bounds, first, end)
+    (start,), (stop,) = unpack_from("I", bounds, 4 * first), unpack_from("I", bounds, 4 * end)
+    own = np.frombuffer(rows, np.uint16, stop - start, 2 * start), np.frombuffer(weights, np.uint8, stop - start, start)
+    return Entry(*own, block, start, len(weights), several=end - first > 1)
 
 
-def _postings(terms: bytes, bounds: bytes, weights: bytes, rows: bytes, counts: bytes, positions: bytes) -> Postings:
-    row_bounds = np.frombuffer(bounds, np.uint32)[::2]
-    all_rows, all_positions = unpack_from("2I", bounds, len(bounds) - 8)
-    return Postings(
-        terms[1:-1].split(b"\n"),
-        row_bounds[1:] - row_bounds[:-1],
-        np.frombuffer(rows, np.uint16),
-        np.frombuffer(weights, np.uint8),
-        widened(counts, all_rows),
-        widened(positions, all_positions),
-    )
+def _unpacked(parts: Iterable[tuple[bytes, bytes]], rows: int) -> tuple[Array, Array, Array]:
+    """Each row's number of positions, where they start, and all of them."""
+    packed_counts, packed_positions = map(b"".join, zip(*parts, strict=True))
+    counts = widened(packed_counts, rows)
+    starts = bounds_of(counts)
+    return counts, starts, widened(packed_positions, int(starts[-1]))

@@ -24,16 +24,16 @@ class Field(Struct, frozen=True):
 
 
 K1 = 1.2
-_TITLE = Field(3.0, 8, 0.4)
+_TITLE = Field(3.0, 8, 0.7)
 FIELDS = {
     "facets": Field(1.0, 1, 0.0, gap=0),
     "marked title": _TITLE,
     "title": _TITLE,
-    "description": Field(1.5, 20, 0.5),
+    "description": Field(2.2, 20, 0.5),
     "name": Field(2.0, 3, 0.3),
     "anchors": Field(1.5, 20, 0.3),
-    "content": Field(1.0, 300, 0.55),
-    "rest": Field(0.3, 300, 0.55, gap=0),
+    "content": Field(0.55, 300, 0.55),
+    "rest": Field(0.15, 300, 0.55, gap=0),
 }
 # A token is sorted as one number: its term, its row, its field and its position.
 _ROW_BITS, _FIELD_BITS, _POSITION_BITS = 13, 3, 22

@@ -11,6 +11,7 @@ from zfse.search.fulltext.arrays import Array, Mask, find, highest
 from zfse.search.fulltext.columns import pages_of
 from zfse.search.fulltext.lookup import Lookup
 from zfse.search.fulltext.segments import Segment, Segments
+from zfse.search.fulltext.selection import Selection
 from zfse.search.pages import Pages
 from zfse.search.rankers import Ranker
 from zfse.search.tree import Node
@@ -147,7 +148,7 @@ class _SegmentPages(Pages):
         return self._lookup.segment.size
 
     def _matching(self, node: Node) -> Mask:
-        return self._lookup.mask(node)
+        return Selection(self._lookup, node).mask
 
     def _numbers(self, field: str) -> tuple[Array, Array]:
         return self._lookup.segment.numbers(field)

@@ -20,8 +20,10 @@ def bonus(words: Sequence[tuple[Words, float]], rows: Sequence[tuple[Lookup, Arr
     starts = np.cumsum([0, *(len(each) for _, each in rows)]).tolist()
     places = []
     for word, _ in words:
-        parts = [lookup.places(word, each) + (start << 32) for (lookup, each), start in zip(rows, starts, strict=False)]
-        places.append(np.concatenate(parts))
+        parts = [np.zeros(0, np.int64)]
+        for (lookup, each), start in zip(rows, starts, strict=False):
+            parts += [found + (start << 32) for found in lookup.places(word, each)]
+        places.append(np.sort(np.concatenate(parts), kind="stable"))
     gains = np.zeros(starts[-1])
     for (first, second), ((_, first_idf), (_, second_idf)) in zip(pairwise(places), pairwise(words), strict=True):
         gains += WEIGHT * min(first_idf, second_idf) * _closeness(first, second, len(gains))

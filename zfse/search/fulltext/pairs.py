@@ -50,6 +50,6 @@ def _uses(segment: Segment, token: bytes, starts: Array, weights: Array) -> tupl
     entry = segment.blocks.entry(token)
     assert entry
     weights[entry.rows] = entry.weights
-    counts, positions = segment.blocks.positions(entry)
+    counts, positions = segment.blocks.all_positions(entry)
     rows = np.repeat(entry.rows, counts)
     return rows, positions, starts.take(rows) + positions

@@ -11,9 +11,11 @@ from zfse.search import text
 from zfse.search.fulltext import nearness
 from zfse.search.fulltext.arrays import Array
 from zfse.search.fulltext.columns import pages_of
-from zfse.search.fulltext.lookup import Forms, Lookup
+from zfse.search.fulltext.forms import Forms
+from zfse.search.fulltext.lookup import Lookup
 from zfse.search.fulltext.matches import Matches, Part
 from zfse.search.fulltext.segments import Segment, Segments
+from zfse.search.fulltext.selection import Selection
 from zfse.search.fulltext.vocabulary import Vocabulary
 from zfse.search.spelling import respelled
 from zfse.search.tree import And, Node, Not, Or, Query, Words, all_of, any_of, term_of
@@ -37,12 +39,18 @@ class Reader:
 
     def search(self, query: Query, root: Node) -> Matches:
         """The matches of the query's own tree, or of a looser one."""
-        near = [term for term in query.terms if len(term.tokens) == 1 and not (term.prefix or _is_stop_word(term))]
+        near = [
+            term
+            for term in query.terms
+            if len(term.tokens) == 1 and not (term.prefix or term.title or _is_stop_word(term))
+        ]
         root = self._sought(root, query.like)
         concepts = list(dict.fromkeys(_concepts(root)))
         concepts = [each for each in concepts if not _is_stop_word(each[0])] or concepts
         idfs = {concept: self._idf(concept[0]) for concept in concepts}
-        parts = [Part(lookup, rows.astype(np.uint16), _scores(lookup, rows, idfs)) for lookup, rows in self._rows(root)]
+        parts = [
+            Part(each.lookup, rows.astype(np.uint16), _scores(each, rows, idfs)) for each, rows in self._rows(root)
+        ]
         matches = Matches(parts, self._segments, self._lookups)
         if len(near) > 1 and parts:
             words = [(word, self._idf(word)) for word in near[: nearness.MOST_WORDS]]
@@ -51,8 +59,8 @@ class Reader:
 
     def matching(self, query: Query) -> Iterator[Array]:
         """The ids of the matches, unscored and a segment at a time."""
-        for lookup, rows in self._rows(self._sought(query.root, query.like)):
-            yield pages_of(lookup.segment.keys.take(rows))
+        for selection, rows in self._rows(self._sought(query.root, query.like)):
+            yield pages_of(selection.lookup.segment.keys.take(rows))
 
     def count(self, term: Words) -> int:
         """The pages that have it, blocked ones too."""
@@ -83,16 +91,17 @@ class Reader:
             if held > _MOST_HELD:
                 lookup.forget()
 
-    def _rows(self, root: Node) -> Iterator[tuple[Lookup, Array]]:
+    def _rows(self, root: Node) -> Iterator[tuple[Selection, Array]]:
         for lookup in self._each():
-            segment, mask = lookup.segment, lookup.mask(root)
+            segment, selection = lookup.segment, Selection(lookup, root)
+            mask = selection.mask
             if segment.live is not None:
                 mask &= segment.live
             if segment in self._hidden:
                 mask[self._hidden[segment]] = False
             rows = mask.nonzero()[0]
             if len(rows):
-                yield lookup, rows
+                yield selection, rows
 
     def _keywords(self, document: Document) -> Node:
         """Any of the words that the page uses much and others little."""
@@ -131,18 +140,17 @@ def _concepts(node: Node, wanted: bool = True) -> list[Concept]:
     return []
 
 
-def _scores(lookup: Lookup, rows: Array, idfs: dict[Concept, float]) -> Array:
+def _scores(selection: Selection, rows: Array, idfs: dict[Concept, float]) -> Array:
     """Each concept counts by its best spelling, and all of them have the idf of the one that was typed."""
     if not idfs:
         return np.ones(len(rows), np.float32)
     scores = np.zeros(len(rows), np.float32)
     for (typed, *others), idf in idfs.items():
-        weights = np.zeros(lookup.segment.size, np.uint8)
-        own_rows, own_weights = lookup.found(typed)
-        weights[own_rows.astype(np.intp)] = own_weights
+        weights = selection.weights(typed)
         for term in others:
-            own_rows, own_weights = lookup.found(term)
+            own_rows, own_weights = selection.found(term)
             if len(own_rows):
+                weights = weights.copy()
                 weights[own_rows] = np.maximum(weights.take(own_rows), np.ceil(own_weights * term.weight))
         scores += weights.take(rows) * np.float32(idf / 255)
     return scores
