@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from tests.search.shelf import doc
 from zfse import UsageError
-from zfse.search import text
 
 SYNTAX = [
     *"""( ) " “ ” - * : AND OR NOT title: site: where: is: new: similar: lang: tld: links: js < > = != 5kb 7d . / ' \\
@@ -188,11 +187,3 @@ def test_no_input_gives_anything_but_results_or_one_line(shelf):
     settings(derandomize=True, max_examples=400, deadline=None, suppress_health_check=list(HealthCheck))(
         given(queries)(check)
     )()
-
-
-@settings(derandomize=True, max_examples=300, deadline=None)
-@given(
-    st.lists(st.sampled_from([*SYNTAX, "asp", "n't", "’s", "Running", "_", "é"]), max_size=20).map("".join) | st.text()
-)
-def test_pages_and_queries_get_the_same_tokens(source):
-    assert text.Tokeniser()(source).split() == text.tokens(source)

@@ -152,25 +152,3 @@ def _joins(left: re.Match[str], right: re.Match[str]) -> bool:
 
 def _spelled(word: str) -> str:
     return "dotnet" if word == ".net" else word.replace("'", "")
-
-
-class Tokeniser:
-    """English tokens of whole pages, joined by spaces. Only a word that it has not met lately costs any Python."""
-
-    def __init__(self, on_word: Callable[[str], object] | None = None, size: int = 150_000) -> None:
-        self._on_word = on_word
-        self._known = Memo(self._learn, size)
-
-    def __call__(self, text: str) -> str:
-        # Unspaced sentences never come again, and would fill the cache.
-        return " ".join([self._known[chunk] if len(chunk) <= 48 else self._learn(chunk) for chunk in chunks(text)])
-
-    def _learn(self, chunk: bytes) -> str:
-        found = words(chunk.decode())
-        for word in found:
-            if len(word) > 2 and self._on_word:
-                self._on_word(word)
-        return " ".join(map(stem, found))
-
-
-tokenise = Tokeniser(size=50_000)
