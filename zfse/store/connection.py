@@ -126,8 +126,8 @@ def is_damage(error: sqlite3.Error) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-def is_full(folder: Path) -> bool:
-    return shutil.disk_usage(folder).free < _NEARLY_FULL
+def is_full(folder: Path, needed: int = _NEARLY_FULL) -> bool:
+    return shutil.disk_usage(folder).free < needed
 
 
 def explained(error: sqlite3.Error, path: Path) -> ZfseError:

@@ -12,11 +12,11 @@ _STORE_BLOCKS_FOR_ONE = 20
 
 
 def keep(store: Path) -> None:
-    """Grow it with the store, whose log may have as much to write. It never takes the last of the disk."""
+    """Grow it with the store, whose log may have as much to write."""
     with suppress(OSError), _file(store).open("ab") as file:
         store_blocks = store.stat().st_size // _BLOCK if store.exists() else 0
         wanted = min(1 + store_blocks // _STORE_BLOCKS_FOR_ONE, _MOST_BLOCKS) * _BLOCK
-        while file.tell() < wanted and shutil.disk_usage(store.parent).free > 2 * _BLOCK:
+        while file.tell() < wanted and shutil.disk_usage(store.parent).free >= _BLOCK:
             file.write(os.urandom(_BLOCK))  # A disk that compresses would keep no room for zeros.
 
 

@@ -5,6 +5,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
@@ -16,8 +17,8 @@ from zfse.config import Paths
 from zfse.errors import UsageError, ZfseError
 from zfse.files import files_in, printable, replacing
 from zfse.progress import Stage
-from zfse.store import Database, upkeep
-from zfse.store.connection import explained, format_of, is_damage
+from zfse.store import Database, reserve, upkeep
+from zfse.store.connection import explained, format_of, is_damage, is_full
 from zfse.store.snapshots import Snapshot, snapshot
 from zfse.upkeep.backup.format import COMMENT, STORE, Note, hidden_or_above, is_backup, note_of
 
@@ -30,11 +31,14 @@ def backup(paths: Paths, named: Iterable[Path], file: Path, *, indexes: bool = T
     """`named` are the files that handlers' options name. The store is saved as it is, and not migrated first."""
     if file.exists() and not is_backup(file):
         raise UsageError(f"{file} exists and is not a zfse backup. Choose another name.")
+    # Even a read needs a little room, and on a full disk a backup to another is wanted most.
+    cramped = paths.store.exists() and is_full(paths.cache)
     try:
-        empty = _is_empty(paths.store)
-        if empty:
-            _refuse_to_lose_a_crawl(paths, file)
-        _write(paths, dict(_user_files(paths, named)), file, indexes=indexes, empty=empty)
+        with reserve.released(paths.store) if cramped else nullcontext():
+            empty = _is_empty(paths.store)
+            if empty:
+                _refuse_to_lose_a_crawl(paths, file)
+            _write(paths, dict(_user_files(paths, named)), file, indexes=indexes, empty=empty)
     except sqlite3.DatabaseError as error:
         raise ZfseError(f"{explained(error, paths.store)} No backup was written or replaced.") from None
 
