@@ -46,7 +46,8 @@ def lines_of(path: Path) -> list[str]:
 def entries(path: Path) -> Iterator[tuple[int, str]]:
     """The numbered lines of a list, without blank lines and comments."""
     for number, line in enumerate(lines_of(path), 1):
-        if (entry := line.replace("\t#", " #").partition(" #")[0].strip()) and not entry.startswith("#"):
+        entry = line.replace("\t#", " #").partition(" #")[0].strip()
+        if entry and not entry.startswith("#"):
             yield number, entry
 
 

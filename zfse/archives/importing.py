@@ -84,7 +84,8 @@ class _Importer:
     def _add(self, record: Record) -> None:
         fetch = record.fetch
         url = absolute(fetch.url, "")
-        if not (url and (host := ascii_name(host_of(url)))):
+        host = url and ascii_name(host_of(url))
+        if not (url and host):
             self._skipped["without a usable URL"] += 1
             return
         fetch.url, key, headers = url, page_key(url), dict(fetch.headers)
@@ -134,7 +135,8 @@ class _Importer:
         domains = session.screen.admit(capture.site for capture in batch.values())
         stored_at = pages.fetch_times(session.store, list(batch))
         for key, (site, home, fetch) in batch.items():
-            if not (domain := domains.get(site)):
+            domain = domains.get(site)
+            if not domain:
                 self._skipped["of sites that are blocked or filtered out"] += 1
             elif fetch.fetched_at < stored_at.get(key, 0) - 0.001:  # An archive rounds its times.
                 self._skipped["older copies"] += 1

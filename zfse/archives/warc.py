@@ -89,8 +89,8 @@ def _inflate(blocks: Iterator[bytes]) -> Iterator[bytes]:
         member = IgzipDecompressor(flag=DECOMP_GZIP)
         yield member.decompress(data, _BLOCK)
         while not member.eof:
-            data = b""
-            if member.needs_input and not (data := next(blocks, b"")):
+            data = next(blocks, b"") if member.needs_input else b""
+            if member.needs_input and not data:
                 raise DamagedArchive("is cut short")
             yield member.decompress(data, _BLOCK)
         data = member.unused_data

@@ -52,7 +52,8 @@ class ParkingNameservers:
         self._by_host: dict[str, str] = {}
 
     def __call__(self, domain: Domain) -> bool:
-        if (service := self._verdicts.get(domain.nameservers)) is None:
+        service = self._verdicts.get(domain.nameservers)
+        if service is None:
             service = self._judge(domain.nameservers)
         if service:
             raise Rejected(Outcome.PARKED_NAMESERVER, service)
@@ -65,7 +66,8 @@ class ParkingNameservers:
             self._by_host = {}
         service = ""
         for host in hosts:
-            if (found := self._by_host.get(host)) is None:
+            found = self._by_host.get(host)
+            if found is None:
                 # Sellers prove that they own a live site by adding such a nameserver to its own.
                 harmless = host.startswith("verification-") or self._ignored.match(host)
                 found = self._by_host[host] = "" if harmless else self._parking.match(host)
@@ -93,6 +95,7 @@ class BlockList:
         self._match = names.match if names else None
 
     def __call__(self, domain: Domain) -> bool:
-        if self._match and (entry := self._match(domain.name)) and not domain.root:
+        entry = self._match and self._match(domain.name)
+        if entry and not domain.root:
             raise Rejected(Outcome.EXCLUDED, f"the block list has {entry}")
         return True

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from zfse.errors import UsageError
+from zfse.names import is_suffix
 
 Line = tuple[int, str]  # with its number
 IsEntry = Callable[[str], bool]
@@ -137,6 +138,8 @@ def _is_backwards(place: str, names: list[str], vertices: bool) -> bool:
     tlds = _top_level_domains()
     forwards = [name for name, (first, last) in zip(names, ends, strict=True) if last in tlds and first not in tlds]
     backwards = [name for name, (first, last) in zip(names, ends, strict=True) if first in tlds and last not in tlds]
+    if not forwards:  # com.google could be either, but hardly any site is called "com"; com.br is a suffix.
+        backwards += [name for name in names if name not in backwards and _starts_like_an_ending(name)]
     if not forwards and vertices:
         return bool(backwards) or len({first for first, _ in ends}) < len({last for _, last in ends})
     if len(backwards) < 2 or len(forwards) > 4 * len(backwards):  # a mistyped ending or two
@@ -147,6 +150,10 @@ def _is_backwards(place: str, names: list[str], vertices: bool) -> bool:
         f'{place} has both names such as "{forwards[0]}" and reversed ones such as "{backwards[0]}". '
         "Write them all one way, or put each kind into a file of its own."
     )
+
+
+def _starts_like_an_ending(name: str) -> bool:
+    return name.startswith(("com.", "net.", "org.")) and not is_suffix(name)
 
 
 @cache

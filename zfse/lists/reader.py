@@ -97,9 +97,11 @@ class ListReader(Generic[T]):
         rules, sample = Rules(), []
         for number, line in enumerate(head.split("\n", _SAMPLE)[:_SAMPLE], 1):
             text = _COMMENT.sub("", line.strip(" ")).rstrip(" ")
-            if text.strip(_FILLER) and rules.sites(text.strip()) is None:
+            if text.strip(_FILLER) and rules.sites(text.strip()) is None and not rules.in_adblock_list:
                 sample.append((number, text))
-        return find_layout(self._place, sample, self._is_entry, urls=self._urls)
+        layout = find_layout(self._place, sample, self._is_entry, urls=self._urls)
+        layout.backwards |= "host_rev" in head.partition("\n")[0]  # the heading of Common Crawl's ranks
+        return layout
 
     def _read_lines(self, lines: list[tuple[str, str, str]]) -> list[T]:
         found, parse, backwards = [], self._parse, self._layout.backwards

@@ -41,7 +41,7 @@ class Rules:
     """Takes the lines of one file in order."""
 
     def __init__(self) -> None:
-        self._in_adblock_list = False
+        self.in_adblock_list = False
 
     def sites(self, line: str) -> list[str] | None:
         """The whole sites that a rule blocks, which may be none. None if the line is no rule."""
@@ -56,17 +56,17 @@ class Rules:
             host, path = pattern[1] or pattern[3], pattern[2] or pattern[4]
             return [host] if path in (None, "/", "/*") and host.strip("*.") else []
         if _ADBLOCK_HEAD.match(line) or _ADBLOCK_OTHER.match(line) or line.startswith(("||", "|http")):
-            self._in_adblock_list = True
+            self.in_adblock_list = True
             return []
         if _UBLACKLIST_OTHER.match(line):
             return []
         if regex := regex_in(line):
             # To an ad blocker /ads/ is a piece of a path, and would here drop roads.org.
             about_names = "/" not in regex and ("\\." in regex or regex.startswith("^"))
-            if self._in_adblock_list:
+            if self.in_adblock_list:
                 return [line] if about_names and not regex_fault(regex) else []
             return None if regex_fault(regex) else [line]
-        if self._in_adblock_list and not _is_typed_entry(line):
+        if self.in_adblock_list and not _is_typed_entry(line):
             return []
         return None
 

@@ -86,15 +86,15 @@ def _retire_exclusions(path: Path) -> None:
 
 
 def _filter_types(tables: dict[str, Any]) -> set[str]:
-    stages = (found if isinstance(found := tables.get(name, []), list) else [found] for name in _FILTERS)
+    written = [tables.get(name, []) for name in _FILTERS]
+    stages = [stage if isinstance(stage, list) else [stage] for stage in written]
     return {str(table.get("type")) for stage in stages for table in stage if isinstance(table, dict)}
 
 
 def _with_filters(config: str, filters: str) -> str:
     """Swap the text of a preset if it stands there untouched; else each filter table, with its comments."""
     for preset in sorted((_HERE / "presets").glob("*.toml")):
-        if (text := _read(f"presets/{preset.name}").strip()) in config:
-            config = config.replace(text, "\0")
+        config = config.replace(_read(f"presets/{preset.name}").strip(), "\0")
     # A table's block starts at the comments directly above its header.
     pieces = re.split(r"(?m)^((?:#.*\n)*[ \t]*\[\[?[\w. \"]+\]\]?[ \t]*(?:#.*)?$)", config)
     kept = [pieces[0]]

@@ -113,7 +113,8 @@ class Czds(BaseHandler):
         body = json.dumps({"username": user, "password": password}).encode()
         request = Request(self._login_url, body, {"Content-Type": "application/json", "Accept": "application/json"})
         answer = _decoded(self._open(request, "CZDS login", _LOGIN_ADVICE), dict[str, object], "CZDS login")
-        if not (isinstance(token := answer.get("accessToken"), str) and token.isascii() and token.isprintable()):
+        token = answer.get("accessToken")
+        if not (isinstance(token, str) and token.isascii() and token.isprintable()):
             raise ZfseError("CZDS login: ICANN's answer has no token. Try again later.")
         self._token = token
         self._token_file.parent.mkdir(parents=True, exist_ok=True)

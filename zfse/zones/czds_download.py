@@ -28,7 +28,8 @@ def download_zones(
     broken = 0
     for apex in dict.fromkeys(apexes or [apex for apex in links or () if apex not in unwanted]):
         download = Download(folder, apex)
-        if not force and download.memo.finished and (age := time.time() - download.memo.started_at) < _DAY:
+        age = time.time() - download.memo.started_at
+        if not force and download.memo.finished and age < _DAY:
             log.info(f"{apex} was downloaded {duration(age)} ago, and ICANN allows one download a day.")
             continue
         links = czds.links() if links is None else links

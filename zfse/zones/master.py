@@ -160,7 +160,8 @@ class MasterReader(Reader):
             return True
         owner, evidence = self._owner_name, SIGNED if kind == "ds" and data else None
         if kind == "ns" and len(data) == 1:
-            evidence = host[1] if (host := _ABSOLUTE_HOST.fullmatch(data[0])) else self._absolute(data[0])
+            host = _ABSOLUTE_HOST.fullmatch(data[0])
+            evidence = host[1] if host else self._absolute(data[0])
         if not (owner and evidence):
             return False
         if owner == ROOT or (self._owner == "@" and self.apex is None):

@@ -62,9 +62,11 @@ class ZoneUpdate:
         first, self._reached = self._writer.ask(partial(between, after=self._reached)), last
 
         def batches() -> Iterator[Members]:
-            yield (batch := first())
+            batch = first()
+            yield batch
             while len(batch) == self._size:
-                yield (batch := between(self._store, after=max(batch)))
+                batch = between(self._store, after=max(batch))
+                yield batch
 
         return batches()
 
@@ -98,7 +100,8 @@ class ZoneUpdate:
 
     def _insert(self, rows: members.Rows, store: Store) -> None:
         self._count(store, rows.count)
-        if names := members.insert(store, self._zone, rows):  # `why --live` or `block` has just added one of them
+        names = members.insert(store, self._zone, rows)
+        if names:  # `why --live` or `block` has just added one of them
             members.settle(store, names)
 
     def _update(self, known: Members, changed: int) -> None:
