@@ -44,7 +44,9 @@ class Database(sqlite3.Connection):
 
     def prepare(self) -> Self:
         """Let readers work beside a writer, and keep the log from staying large."""
-        self.execute("PRAGMA journal_mode = WAL")
+        with folder_lock(self.path.parent, shared=True):  # A new file finds its log only now.
+            self.execute("PRAGMA journal_mode = WAL")
+            self.value("PRAGMA schema_version")
         self.execute("PRAGMA synchronous = NORMAL")
         self.execute(f"PRAGMA journal_size_limit = {32 << 20}")
         return self
