@@ -172,11 +172,14 @@ def test_sites_crawled_on_one_day_come_due_evenly_and_then_once_a_period(monkeyp
     assert revisit_wait(name, 30 * DAY) == 29.5 * DAY
 
 
-def test_one_run_with_the_clock_years_ahead_does_not_stop_revisits(workspace, site, monkeypatch):
+def test_one_run_with_the_clock_years_ahead_does_not_stop_revisits(web, workspace, site, monkeypatch):
+    workspace.run()
     move_clock(monkeypatch, 2_000)
     workspace.run()
-    move_clock(monkeypatch, 0)
+    move_clock(monkeypatch, 0.5)
+    requests = len(web.log)
     workspace.run()
+    assert len(web.log) == requests
     site.pages["/"] = page("Chutney")
     move_clock(monkeypatch, 30.1)
     workspace.run()

@@ -5,19 +5,21 @@ import time
 
 from zfse.backoff import DAY, LONGEST_WAIT
 from zfse.store.connection import Store
+from zfse.store.frontier import NEVER
 
 log = logging.getLogger(__name__)
 
 _SLACK = 3_600  # seconds by which a clock may be set back without any harm
+_LEAP = 7 * DAY  # between two runs, which may be the start of a wrong time
 
-# Each wait keeps its length, and starts now.
+# A visit with a wrong time was made at some time since :then. Assuming the earliest is safe for all but a Retry-After.
 _PULL_BACK = (
-    "UPDATE sites SET due = iif(due > 1, due - visited_at + :now, due), visited_at = :now WHERE visited_at > :limit",
-    "UPDATE sites SET due = :now + :day WHERE due > :now + :longest",
-    "UPDATE sites SET new_at = :now WHERE new_at > :limit",
+    "UPDATE sites SET due = min(due, max(due - visited_at + :then, 1)), visited_at = :then WHERE visited_at > :limit",
+    "UPDATE sites SET due = 1 WHERE due > :now + :longest",
+    "UPDATE sites SET new_at = :then WHERE new_at > :limit",
     "UPDATE rests SET until = until - since + :now, since = :now WHERE since > :limit",
-    "UPDATE fetches SET fetched_at = :now WHERE fetched_at > :limit",
-    "UPDATE frontier SET fetched_at = :now WHERE fetched_at > :limit",
+    "UPDATE fetches SET fetched_at = :then WHERE fetched_at > :limit",
+    "UPDATE frontier SET fetched_at = :then WHERE fetched_at > :limit",
     "UPDATE frontier SET not_before = :now WHERE not_before BETWEEN :now + :longest AND :never - 1",
     "DELETE FROM host_breaks WHERE until > :now + :longest",
 )
@@ -33,8 +35,13 @@ def follow_clock(store: Store, recrawl_after: float) -> None:
     with store.write():
         if last_run > now + _SLACK:
             log.warning("The clock was %.0f days ahead in an earlier run. Mending its times.", (last_run - now) / DAY)
+            before_leap = store.recall("clock_before_leap") or now
+            then = before_leap if before_leap < now else now - int(recrawl_after)
+            times = {"now": now, "then": then, "limit": now + _SLACK, "longest": longest, "never": NEVER}
             for sql in _PULL_BACK:
-                store.execute(sql, {"now": now, "limit": now + _SLACK, "longest": longest, "day": DAY, "never": 2**40})
+                store.execute(sql, times)
+        elif last_run and now - last_run > _LEAP:
+            store.remember("clock_before_leap", last_run)
         store.remember("clock", now)
         # A rest outlasts its end by one run, in case this clock is the one that runs ahead.
         store.execute("DELETE FROM rests WHERE until < ?", (min(now, last_run),))
