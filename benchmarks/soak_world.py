@@ -1,6 +1,7 @@
 """The soak test's web: sites that change, fail, refuse and recover, and troubles on the crawler's own side."""
 
 from dataclasses import dataclass, field
+from itertools import cycle
 
 from tests.support.web import Response, page, redirect
 
@@ -57,6 +58,7 @@ class World:
             site.linked = [f"{site.name}/notes"]
         self.roots = [f"{site.scheme}://{site.name}/" for site in self.sites[:4]]
         self.day, self.trouble, self._trouble_until = 0, None, 2
+        self._troubles = cycle(chance.sample(TROUBLES, len(TROUBLES)))
         self.excluded, self.nameserver = [], "ns0.dns.example"
         self._wrong_clock_on, self._closing_on, self._moving_on = (chance.randrange(5, days // 2) for _ in range(3))
 
@@ -83,8 +85,8 @@ class World:
     def begin(self, day):
         chance, self.day = self._chance, day
         if day >= self._trouble_until:
-            self.trouble = chance.choice(TROUBLES) if chance.random() < 0.06 else None
-            self._trouble_until = day + chance.randint(1, 6) if self.trouble else day
+            self.trouble = next(self._troubles) if chance.random() < 0.08 else None
+            self._trouble_until = day + chance.randint(1, 7) if self.trouble else day
         if day == self._wrong_clock_on:
             self.trouble, self._trouble_until = "clock", day + 1
         if day == self._moving_on:
