@@ -96,6 +96,17 @@ def test_a_run_killed_while_in_doubt_has_stored_nothing(web, workspace, crawled)
     assert [workspace.why(name).next_visit for name in NAMES[:2]] == [2, 2]
 
 
+def test_new_sites_stay_pending_behind_a_firewall_while_a_slow_visit_holds_up_the_decision(web, workspace, crawled):
+    new = [f"new{number}.test" for number in range(3)]
+    for name in new:
+        web.site(name)
+    web.dns.records["lame.test"] = "silent"
+    workspace.zone(*NAMES, *new, "lame.test")
+    make_due(workspace, NAMES)
+    web.down = True
+    assert workspace.run().status.outcomes == {"pending": 4, "indexed": len(NAMES)}
+
+
 def test_new_sites_stay_pending_behind_a_portal_and_the_run_fails(web, workspace, crawled):
     web.site("new.test")
     workspace.zone(*NAMES, "new.test")

@@ -167,6 +167,8 @@ class Doubts:
                 return jobs
         if harmful and not route.control_doubts and not overdue:
             return []  # With no control to be had, the visits still under way are the only witnesses.
+        if not harmful and not route.works and any(other.has_pages_at_stake for other in self._routes.values()):
+            return []  # Sites that were healthy are the better witnesses.
         if route.control_doubts or not route.works:
             self._decide(scheme, route, harmful + route.control_doubts)
         if not route.trouble:

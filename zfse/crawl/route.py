@@ -41,6 +41,10 @@ class Route:
     def works(self) -> bool:
         return time.monotonic() - self.heard_at < RECENT and not self.trouble
 
+    @property
+    def has_pages_at_stake(self) -> bool:
+        return bool(self._contested)
+
     def note_good_news(self, issued: float) -> None:
         self.worked_from, self.heard_at = max(self.worked_from, issued), time.monotonic()
         if self.trouble and issued > self.trouble.noticed:
