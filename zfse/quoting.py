@@ -19,10 +19,12 @@ def quotable(page: "Facts", text: str) -> str:
     """What an excerpt may be chosen from: the text without the passages that the page withholds."""
     if page.nosnippet:
         return ""
+    if not page.unquotable:
+        return text
     lines = {line.strip() for passage in page.unquotable for line in passage.splitlines()}
     for line in sorted(filter(None, lines), key=lambda line: (-len(line), line)):
         text = _without(text, line)
-    return text if not lines or text.strip(f"{ELLIPSIS} \n") else ""
+    return text if text.strip(f"{ELLIPSIS} \n") else ""
 
 
 def shortened(page: "Facts", text: str) -> str:

@@ -17,7 +17,7 @@ from zfse.search.tree import Words
 
 Span = tuple[int, int]
 
-_MOST_TRIES = 100  # places that are read in one search for a term
+_MOST_TRIES = 200  # places that are read in one search for a term
 _WORD_ROOM = 25  # characters that a word of a phrase may take up
 _STRIP_PREFIXES = ("arabic", "indonesian", "irish", "persian", "sesotho")  # these stemmers cut a word's start too
 _SPACE = ord(" ")
@@ -52,13 +52,11 @@ def sketch(source: str) -> bytes:
 class Sketched:
     """A text to search in."""
 
+    __slots__ = ("sketch", "source")
+
     def __init__(self, source: str) -> None:
         self.source = source
         self.sketch = b" " + sketch(source)  # so a word's place in the source is that of the space before it here
-
-    def haystack(self, clue: bytes | str) -> Any:
-        """Unspaced scripts have no case, and are sought as they are."""
-        return self.source if isinstance(clue, str) else self.sketch
 
 
 class Finder:
@@ -68,20 +66,29 @@ class Finder:
         self._term, self._stemmer = term, stemmer
         self._tokens = term.stems(stemmer)
         self._in_one = text.stem("".join(term.words) or self._tokens[0], stemmer)
-        self._clues = self._clues_to(0)
-        longest = max(range(len(self._tokens)), key=lambda place: len(self._tokens[place]))
+        self._letters = sketch(_stable_start(self._in_one, 12)).replace(b" ", b"")
+        self._first_clues = self._clues_to(0)
         # A phrase is sought by its longest word, which is likely its rarest.
-        self._rare_clues, self._lead = self._clues_to(longest), longest * _WORD_ROOM
+        longest = max(range(len(self._tokens)), key=lambda place: len(self._tokens[place]))
+        self._clues = self._clues_to(longest) if longest else self._first_clues
+        self._lead = longest * _WORD_ROOM
+        self._is_word = len(self._tokens) == 1 and self._tokens[0] != "dotnet"
+        self._matches: Memo[str, bool] = Memo(lambda word: bool(self._read(word, 0)), 1_000)
 
-    def spans(self, page: Sketched, start: int, end: int) -> Iterator[Span]:
-        """Where the term starts between two places, and where it ends."""
-        for place in islice(self._places(page, start, end), _MOST_TRIES):
-            if span := self._read(page.source, place):
-                yield span
-
-    def frequency(self, page: Sketched) -> int:
-        """About how often it stands there."""
-        return sum(page.haystack(clue).count(clue) for clue in self._rare_clues)
+    def spans(self, page: Sketched, start: int, end: int, most: int) -> list[Span]:
+        """The first places between two others where the term starts, each with where it ends."""
+        found, source, word_at = [], page.source, _word_pattern().match
+        for place in self._places(page, start, end) if self._lead else _occurrences(self._clues, page, start, end):
+            if not self._is_word:
+                span = self._read(source, place)
+            else:
+                word = word_at(source, place)
+                span = word.span() if word and self._matches[word[0]] else None
+            if span:
+                found.append(span)
+                if len(found) == most:
+                    break
+        return found
 
     def guess(self, source: str, start: int) -> int:
         """Where its words first stand as they were typed, in lower case or with a capital; -1 if they do not."""
@@ -98,10 +105,9 @@ class Finder:
 
     def respelled_spans(self, page: Sketched, letters: bytes) -> Iterator[Span]:
         """Where the same letters stand joined or split otherwise. `letters` is the sketch without its spaces."""
-        clue = sketch(_stable_start(self._in_one, 12)).replace(b" ", b"")
-        if len(clue) < 2 or clue not in letters:
+        if len(self._letters) < 2 or self._letters not in letters:
             return
-        loosely = b" ?".join(bytes([letter]) for letter in clue)
+        loosely = b" ?".join(bytes([letter]) for letter in self._letters)
         for found in islice(re.finditer(b" " + loosely, page.sketch), _MOST_TRIES):
             if span := self._read_joined(page.source, found.start()):
                 yield span
@@ -114,16 +120,17 @@ class Finder:
             return [b" net", b" dotnet"]
         starts = {_stable_start(token, 6)}
         if self._stemmer != text.ENGLISH:
-            starts = {token[:3], unaccented(self._term.words[place])[:3]}
+            word = unaccented((self._term.words or self._tokens)[place])
+            # Some stemmers change a vowel or a letter's script, but hardly ever far from the end.
+            length = min(max(len(token) - 2, 3), 6)
+            starts = {token[:length], word[: min(length, len(token))]}
         boundary = b"" if self._stemmer in _STRIP_PREFIXES else b" "
         return sorted({boundary + sketch(start).rstrip() for start in starts})
 
     def _places(self, page: Sketched, start: int, end: int) -> Iterator[int]:
-        if not self._lead:
-            yield from _occurrences(self._clues, page, start, end)
-            return
-        for place in _occurrences(self._rare_clues, page, start, end + self._lead):
-            for before in _occurrences(self._clues, page, max(start, place - self._lead), min(place, end)):
+        """Where a phrase's first word may stand shortly before its longest."""
+        for place in _occurrences(self._clues, page, start, end + self._lead):
+            for before in _occurrences(self._first_clues, page, max(start, place - self._lead), min(place, end)):
                 start = before + 1
                 yield before
 
@@ -155,15 +162,21 @@ class Finder:
 
 def _stable_start(token: str, length: int) -> str:
     """What all forms of a word start with: "happ" for "happi"."""
-    return (token[:-1] if len(token) > 2 and token[-1] in "eiy" else token)[:length]
+    changes = len(token) > 2 and token[-1] in "eiy" and not token.endswith(("ay", "ey", "oy", "uy"))
+    return (token[:-1] if changes else token)[:length]
 
 
 def _occurrences(clues: list[bytes | str], page: Sketched, start: int, end: int) -> Iterator[int]:
     for clue in clues:
-        haystack = page.haystack(clue)
-        place = start - 1
-        while (place := haystack.find(clue, place + 1, end + len(clue) - 1)) >= 0:
-            yield place if isinstance(clue, str) else page.sketch.rfind(b" ", 0, place + 1)
+        # Unspaced scripts have no case, and are sought as they are.
+        haystack: Any = page.source if isinstance(clue, str) else page.sketch
+        within_words = isinstance(clue, bytes) and clue[0] != _SPACE
+        place, stop = start - 1, end + len(clue) - 1
+        for _ in range(_MOST_TRIES):
+            place = haystack.find(clue, place + 1, stop)
+            if place < 0:
+                break
+            yield haystack.rfind(b" ", 0, place) if within_words else place
 
 
 def _analyser(stemmer: str) -> Memo[str, list[text.Position]]:

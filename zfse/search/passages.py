@@ -1,27 +1,30 @@
 """Picks the passage of a text that holds the most of a query's terms."""
 
-from itertools import chain, islice, pairwise
+from functools import cached_property
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from zfse.search import text
 from zfse.search.finding import Finder, Sketched, Span
 from zfse.search.tree import Node, sought, term_of
 
-_OPENING = 6_000  # characters; what follows is searched only for the terms that these lack
-_MOST_TRIED = 6  # places of one term, around which the others are sought
+_OPENING = 10_000  # characters; what follows is searched only for the terms that these lack
+_MOST_PLACES = 6  # of one term; a more frequent one is then sought only around the others
+_MOST_SHOWN = 100  # places of one term
 _MOST_TERMS = 12
 
 
-class Place(NamedTuple):
-    start: int
-    end: int
-    terms: int  # a bit for each term that stands here
+Place = tuple[int, int, int]  # where terms start and end, and a bit for each of them
 
 
 class Passage(NamedTuple):
     start: int = 0
     spans: tuple[Span, ...] = ()
     terms: int = 0  # how many of them it shows
+    seen: int = 0  # a bit for each that was found anywhere
+
+
+_NOTHING = Passage()
 
 
 class Seeker:
@@ -33,88 +36,100 @@ class Seeker:
         bits = {term: 1 << number for number, term in enumerate(telling[:_MOST_TERMS])}
         self.terms = len(bits)
         self._finders = {Finder(term, stemmer): bit for term, bit in bits.items()}
-        self._compounds = {
-            Finder(term_of(*left.words, *right.words), stemmer): bits.get(left, 0) | bits.get(right, 0)
-            for left, right in pairwise(terms[:_MOST_TERMS])
+        self._stemmer = stemmer
+        self._pairs = {pair: bits.get(pair[0], 0) | bits.get(pair[1], 0) for pair in pairwise(terms[:_MOST_TERMS])}
+
+    @cached_property
+    def _compounds(self) -> dict[Finder, int]:
+        """Each two terms, which a page may write as one word."""
+        return {
+            Finder(term_of(*left.words, *right.words), self._stemmer): bits
+            for (left, right), bits in self._pairs.items()
         }
 
-    def passage(self, source: str, length: int) -> Passage:
+    def passage(self, source: str, length: int, *, respelled: bool = True) -> Passage:
         if len(source) <= _OPENING:
-            return self._best(Sketched(source), length, respelled=True) if source else Passage()
-        opening = Sketched(source[:_OPENING])
-        best = self._best(opening, length)
-        if best.terms == self.terms:
-            return best
-        for finder in self._finders:
-            if any(finder.spans(opening, 0, _OPENING)):
+            return self._best(Sketched(source), length, respelled=respelled)
+        best = opening = self._best(Sketched(source[:_OPENING]), length)
+        for finder, bit in self._finders.items():
+            if bit & (opening.seen | best.seen):
                 continue
             # Looking for a word just as it was typed is much quicker than sketching a long text.
             place = finder.guess(source, _OPENING - length)
             if place < 0:
-                return self._best(Sketched(source), length, respelled=True)
+                return self._best(Sketched(source), length, respelled=respelled)
             start = max(place - 4 * length, 0)
             found = self._best(Sketched(source[start : place + 4 * length]), length, skip=min(2 * length, start))
             if found.terms >= best.terms:
                 spans = tuple((first + start, last + start) for first, last in found.spans)
-                best = Passage(found.start + start, spans, found.terms)
+                best = found._replace(start=found.start + start, spans=spans)
         return best
 
     def _best(self, page: Sketched, length: int, *, skip: int = 0, respelled: bool = False) -> Passage:
-        """Tries the surroundings of each term's first places, the rarest term's first."""
-        anchors, present = [], 0
-        for finder in sorted(self._finders, key=lambda finder: finder.frequency(page)):
-            spans = finder.spans(page, skip, len(page.source))
-            if first := next(spans, None):
-                anchors.append(chain([first], islice(spans, _MOST_TRIED - 1)))
-                present |= self._finders[finder]
-        others = self._respelled(page, ~present) if respelled and present.bit_count() < self.terms else []
-        present |= _bits(others)
-
-        reach, core, most = length * 3 // 4, (0, 0), 0
-        for start, end in chain((place[:2] for place in others), *anchors):
-            near = self._places(page, start - reach, start + reach, others) if present.bit_count() > 1 else []
-            stretch, count = _densest(near, reach) if near else ((start, end), 1)
-            if count > most:
-                core, most = stretch, count
-            if most == present.bit_count():
-                break
-        if not most:
-            return Passage()
-        start, end = _frame(page.source, core, length)
-        shown = [place for place in self._places(page, start, end, others) if place.end <= end]
-        return Passage(start, tuple(place[:2] for place in shown), _bits(shown).bit_count())
-
-    def _places(self, page: Sketched, start: int, end: int, others: list[Place]) -> list[Place]:
-        places = [place for place in others if start <= place.start < end]
+        places: list[Place] = []
+        frequent, seen = {}, 0  # The search for these has stopped early, at that place.
+        most = _MOST_PLACES if self.terms > 1 else 1
         for finder, bit in self._finders.items():
-            places += [Place(*span, bit) for span in finder.spans(page, max(start, 0), end)]
-        return sorted(places)
+            if spans := finder.spans(page, skip, len(page.source), most):
+                places += [(start, end, bit) for start, end in spans]
+                seen |= bit
+                if len(spans) == most:
+                    frequent[finder] = spans[-1][1]
+        if respelled and seen.bit_count() < self.terms:
+            places += self._respelled(page, ~seen)
+            seen = _bits(places)
+        if not places:
+            return _NOTHING
+
+        reach = length * 3 // 4
+        core, count = _densest(places, reach, seen)
+        if frequent and count < seen.bit_count():
+            for start, _, _ in sorted(places)[-_MOST_PLACES:]:
+                places += self._later(page, frequent, start - reach, start + reach, 1)
+            core, _ = _densest(places, reach, seen)
+        start, end = _frame(page.source, core, length)
+        places += self._later(page, frequent, start, end, _MOST_SHOWN)
+        shown = sorted({place for place in places if start <= place[0] and place[1] <= end})
+        return Passage(start, tuple([place[:2] for place in shown]), _bits(shown).bit_count(), seen)
+
+    def _later(self, page: Sketched, frequent: dict[Finder, int], start: int, end: int, most: int) -> list[Place]:
+        """The places of frequent terms in a stretch, as far as they were not found before."""
+        return [
+            (first, last, self._finders[finder])
+            for finder, stopped in frequent.items()
+            if stopped < end
+            for first, last in finder.spans(page, max(start, stopped), end, most)
+        ]
 
     def _respelled(self, page: Sketched, missing: int) -> list[Place]:
         letters, places = page.sketch.translate(None, b" "), []
         for finder, bits in (self._finders | self._compounds).items():
             if bits & missing:
-                places += [Place(*span, bits) for span in islice(finder.respelled_spans(page, letters), _MOST_TRIED)]
+                spans = islice(finder.respelled_spans(page, letters), _MOST_PLACES)
+                places += [(start, end, bits) for start, end in spans]
         return places
 
 
 def _bits(places: list[Place]) -> int:
     bits = 0
-    for place in places:
-        bits |= place.terms
+    for _, _, terms in places:
+        bits |= terms
     return bits
 
 
-def _densest(places: list[Place], reach: int) -> tuple[Span, int]:
+def _densest(places: list[Place], reach: int, seen: int) -> tuple[Span, int]:
     """The first stretch of at most this length that has the most terms, and how many."""
-    best, most = (0, 0), 0
-    for number, first in enumerate(places):
-        bits, end = first.terms, first.end
-        for place in places[number + 1 :]:
-            if place.terms & ~bits and place.end <= first.start + reach:
-                bits, end = bits | place.terms, max(end, place.end)
+    places, best, most = sorted(places), (0, 0), 0
+    for number, (start, end, bits) in enumerate(places, 1):
+        for _, later_end, terms in places[number:]:
+            if later_end > start + reach:
+                break
+            if terms & ~bits:
+                bits, end = bits | terms, max(end, later_end)
         if bits.bit_count() > most:
-            best, most = (first.start, end), bits.bit_count()
+            best, most = (start, end), bits.bit_count()
+            if bits == seen:
+                break
     return best, most
 
 

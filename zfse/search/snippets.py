@@ -22,12 +22,14 @@ def snippet(document: Document, query: Query) -> Pieces:
     seeker = _seeker(query.root, text.stemmer_of(document.lang))
     length = min(document.max_snippet or _LENGTH, _LENGTH)
     source = quoting.quotable(document, document.description)
-    best = seeker.passage(source, length)
+    best = seeker.passage(source, length, respelled=False)
     if best.terms < seeker.terms or not source:
         body = quoting.quotable(document, _body(document))
         found = seeker.passage(body, length)
         if found.terms > best.terms:
             source, best = body, found
+        elif best.terms < seeker.terms:
+            best = seeker.passage(source, length)
         source = source or quoting.quotable(document, document.summary) or body
     return _within_limit(document, _pieces(source, best, length))
 
@@ -46,7 +48,7 @@ def _body(document: Document) -> str:
 
 
 def _pieces(source: str, passage: Passage, length: int) -> Pieces:
-    start, spans, _ = passage
+    start, spans = passage.start, passage.spans
     last_mark = max((end for _, end in spans), default=start)
     end = max(start + length, last_mark)
     if end < len(source):

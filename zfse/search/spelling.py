@@ -11,7 +11,10 @@ from zfse.search.letters import is_unspaced, unaccented
 from zfse.search.tree import And, Node, Not, Or, Words, any_of
 
 WEIGHT = 0.4  # of another spelling, where the one that was typed has 1
-_SHORTEST_PART, _LONGEST_WORD = 2, 24
+_LONGEST_WORD = 24
+# Any other two letters stand on many pages by chance, as do these endings.
+_SHORT_PARTS = frozenset(["co", "ex", "fi", "go", "hi", "id", "ox", "tv", "up", "wi"])
+_ENDINGS = frozenset(["ers", "est", "ies", "ing", "ings", "ion", "ions", "ity", "ted", "ter", "tion", "tions"])
 _MOST_TERMS = 12  # a longer query is a pasted passage, and spelled as its source is
 _THOUSANDS = re.compile(r"(?<=\d)(?=(?:\d{3})+$)")
 
@@ -88,9 +91,14 @@ def _split(word: str) -> Iterator[Spelling]:
     if len(parts) > 1:
         yield tuple(parts)
     elif not word.isdigit() and word not in text.STOP_WORDS:
-        for cut in range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1):
-            if text.STOP_WORDS.isdisjoint((word[:cut], word[cut:])):  # a therapist is not "the rapist"
+        for cut in range(2, len(word) - 1):
+            if _stands_alone(word[:cut]) and _stands_alone(word[cut:]) and word[cut:] not in _ENDINGS:
                 yield word[:cut], word[cut:]
+
+
+def _stands_alone(part: str) -> bool:
+    """A therapist is not "the rapist", nor a stone "st one"."""
+    return part in _SHORT_PARTS or (len(part) > 2 and part not in text.STOP_WORDS)
 
 
 def _may_join(left: str, right: str) -> bool:
