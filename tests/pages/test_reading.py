@@ -56,7 +56,7 @@ def test_text_is_what_a_reader_sees(read, markup, text):
 
 
 def test_text_is_capped_at_a_word(read):
-    text = read("<p>" + "carpentry " * 5_000).text
+    text = read("<p>" + "carpentry " * 25_000).text
     assert MAX_TEXT - 20 < len(text) <= MAX_TEXT and text.endswith(" carpentry")
 
 
@@ -128,6 +128,12 @@ def test_sizes_of_scripts_and_styles(read):
 
 
 GERMAN = "Wir haben den ganzen Winter damit verbracht, in einem viel zu kurzen Schuppen ein Holzboot zu bauen."
+MORE_GERMAN = (
+    "Am Ende fehlten genau vierzig Zentimeter, und deshalb musste die Rückwand weichen. Seitdem zieht es dort, "
+    "aber das Boot ist fertig geworden. Im Frühjahr wollen wir damit über den See fahren, wenn das Wetter hält."
+)
+QUOTATION = "The sea and the wind will find the one plank that you fastened in a hurry, and the one that you forgot."
+CODE = "def displacement(length, beam):\n    return length * beam * DRAUGHT * BLOCK_COEFFICIENT\n" * 3
 
 
 @pytest.mark.parametrize(
@@ -140,6 +146,13 @@ GERMAN = "Wir haben den ganzen Winter damit verbracht, in einem viel zu kurzen S
         ("<html lang=fr><p>Hello there", "fr", "fr"),
         ("<p>冬の間ずっと小屋で木の船を直していました。", "", "ja"),
         ("<p>42", "", ""),
+        ("<title>Coming very soon</title>", "", "en"),
+        ("<html lang=en><p>Мы всю зиму чинили деревянную лодку в старом сарае.", "en", "ru"),
+        (f"<html lang=en><nav>{STORY}</nav><p>겨울 내내 헛간에서 나무 배를 고쳤습니다.", "en", "ko"),
+        (f"<html lang=en><p>这个函数用来计算木船的排水量，参数是长度和宽度。<pre>{CODE}</pre>", "en", "zh"),
+        (f"<html lang=en><p>この関数は木の船の排水量を計算します。引数は長さと幅です。<pre>{CODE}</pre>", "en", "ja"),
+        (f"<html lang=en><p>{STORY} The word for it is 木造船, and the yard is a 造船所. {STORY}", "en", "en"),
+        (f"<html lang=en><blockquote>{QUOTATION}</blockquote><p>{GERMAN}<p>{MORE_GERMAN}", "en", "de"),
     ],
 )
 def test_language_is_declared_unless_missing_or_plainly_wrong(read, markup, declared, language):

@@ -5,10 +5,11 @@ import re
 from zfse.model import Page
 from zfse.pages.head import Head
 from zfse.pages.layout import Layout
+from zfse.pages.lines import text_of
 from zfse.pages.links import Links
 from zfse.pages.measures import signs
 from zfse.pages.outline import Outline
-from zfse.pages.text import Text, text_of
+from zfse.pages.text import Text
 
 # A page tells what it is near its start and at its end.
 _CONTENT, _ENDING, _ASIDE, _FOOTER = 2_200, 600, 500, 1_000
@@ -33,7 +34,7 @@ def labels(links: Links, outline: Outline) -> list[str]:
 def gather(
     page: Page, head: Head, layout: Layout, links: Links, text: Text, headings: list[str], labels: list[str]
 ) -> dict[str, str]:
-    content = text.content.replace("\n", " ")
+    content = f"{text.content} {text.rest}".strip().replace("\n", " ")
     if len(content) > _CONTENT:
         content = f"{content[: _CONTENT - _ENDING]}\n{content[-_ENDING:]}"
     clues = {

@@ -1,6 +1,8 @@
 """A page's bytes as text."""
 
+import re
 from codecs import BOM_UTF8
+from html import escape
 from typing import NamedTuple
 
 from w3lib.encoding import html_to_unicode
@@ -8,6 +10,9 @@ from w3lib.encoding import html_to_unicode
 from zfse.model import Fetch
 
 _UNTYPED = ("", "unknown/unknown", "application/unknown", "*/*")
+_XHTML = "application/xhtml+xml"
+_SELF_CLOSED = re.compile(rb"""<(?!br\b)([a-z][\w:-]*+)((?:[^<>"'/]++|"[^"<]*+"|'[^'<]*+')*+)/>""")
+_CDATA = re.compile(rb"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
 
 
 class Decoded(NamedTuple):
@@ -21,7 +26,16 @@ def decoded(fetch: Fetch) -> Decoded:
     content_type = next((value for name, value in reversed(fetch.headers) if name == "content-type"), None)
     encoding, source = html_to_unicode(content_type, fetch.body, url=fetch.url)
     as_it_came = encoding == "utf-8" and not fetch.body.startswith(BOM_UTF8)
-    return Decoded(source, fetch.body if as_it_came else source.encode(), encoding)
+    markup = fetch.body if as_it_came else source.encode()
+    if media_type(content_type or "") == _XHTML or markup.startswith(b"<?xml"):
+        markup = _as_html(markup)
+    return Decoded(source, markup, encoding)
+
+
+def _as_html(xhtml: bytes) -> bytes:
+    """To a parser of HTML, <script/> opens a script that swallows the page, and CDATA is a comment."""
+    html = _SELF_CLOSED.sub(rb"<\1\2></\1>", xhtml)
+    return _CDATA.sub(lambda section: escape(section[1].decode(errors="replace"), quote=False).encode(), html)
 
 
 def media_type(content_type: str) -> str:
@@ -33,4 +47,4 @@ def is_html(content_type: str, body: bytes | None = None) -> bool:
     kind = media_type(content_type)
     if kind in _UNTYPED:
         return body is None or body[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
-    return kind in ("text/html", "application/xhtml+xml")
+    return kind in ("text/html", _XHTML)

@@ -60,7 +60,7 @@ class Layout:
             self._named[name].append(box)
             if name in _MAIN_IDS:
                 self._parts[_MAIN].append(box)
-        if "hidden" in attributes:
+        if "hidden" in attributes and not _is_shown_later(attributes):
             self._parts[_MENU].append(box)
         elif "role" in attributes and (part := _ROLES.get(attributes["role"] or "")):
             self._parts[part].append(box)
@@ -84,6 +84,11 @@ class Layout:
             if footer.mem_id not in inside:
                 inside.update([node.mem_id for node in footer.traverse()])
         return inside
+
+
+def _is_shown_later(attributes: dict[str, str | None]) -> bool:
+    """React streams a page's parts into hidden boxes named S:1 and so on."""
+    return attributes["hidden"] == "until-found" or (attributes.get("id") or "").startswith("S:")
 
 
 @lru_cache(maxsize=2_048)

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from zfse.model import Link
 from zfse.names import host_of, is_within, site_of
-from zfse.pages.text import clean
+from zfse.pages.lines import clean
 
 MAX_LINKS = 500
 _MAX_ANCHORS = 3_000

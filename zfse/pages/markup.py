@@ -6,6 +6,7 @@ clear nearly every page, and the rest are first rewritten into markup that shows
 """
 
 import re
+from collections import Counter
 from itertools import product
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
@@ -19,6 +20,7 @@ _HARMLESS_BYTES = 2_500
 _HARMLESS_TAGS = 10_000
 _HARMLESS_COPIES = 400_000  # of elements and attributes
 _BYTES_PER_COPY = 150  # of an attribute's value
+_MAX_ALIKE = 3  # The parser opens no more equal elements again.
 _SHORT_TAG = 400
 _QUOTE, _APOSTROPHE, _OPENS_VALUE = ord('"'), ord("'"), b"= \t\n\f\r"
 _HARMLESS_CROWDING = 600_000_000  # the bytes of a page times those of its tags
@@ -56,18 +58,21 @@ def _is_harmless(markup: bytes) -> bool:
     if len(markup) <= _HARMLESS_BYTES:
         return True
     tags = markup.count(b"<")
-    return tags <= _HARMLESS_TAGS and not _has_crowded_tag(markup) and _copied(markup) * tags <= _HARMLESS_COPIES
+    if tags > _HARMLESS_TAGS or _has_crowded_tag(markup):
+        return False
+    return _copied(markup) * tags <= _HARMLESS_COPIES
 
 
 def _copied(markup: bytes) -> int:
     """At most how many elements and attributes the parser may have to copy for one tag."""
-    formatting = link = 0
+    link, left_open = 0, []
     for _, start, _ in _find_left_open(markup):
         tag = markup[start : markup.find(b">", start, start + _SHORT_TAG) + 1]
         # A link ends the one before it, so only a long one matters. This ">" cannot stand in quotes.
         if tag[1:3] == b"a " and tag[-2] == _QUOTE and tag[-3] not in _OPENS_VALUE and _APOSTROPHE not in tag:
             continue
-        if not (match := _LEFT_OPEN.match(markup, start)):
+        match = _LEFT_OPEN.match(markup, start)
+        if not match:
             continue
         name, attributes, closed, too_many = match.groups()
         if too_many:
@@ -75,8 +80,12 @@ def _copied(markup: bytes) -> int:
         if name in b"aA":
             link = max(link, len(attributes) // _BYTES_PER_COPY)
         elif not closed or name.lower() in (b"html", b"body"):
-            formatting += 1 + len(ATTRIBUTE.findall(attributes)) + len(attributes) // _BYTES_PER_COPY
-    return formatting + link
+            left_open.append((name, attributes))
+    return link + sum([min(count, _MAX_ALIKE) * _copies(tag[1]) for tag, count in Counter(left_open).items()])
+
+
+def _copies(attributes: bytes) -> int:
+    return 1 + len(ATTRIBUTE.findall(attributes)) + len(attributes) // _BYTES_PER_COPY
 
 
 def _has_crowded_tag(markup: bytes) -> bool:

@@ -11,17 +11,20 @@ _PARTS = {
     "style": "style",
     "embeds": "iframe frame embed form",
     "inputs": "input",
-    "unseen": "svg canvas audio video datalist noembed noframes rp rt",
+    "unseen": "svg canvas audio video datalist noembed rp rt",
     "noscript": "noscript",
+    "noframes": "noframes",
+    "templates": "template",
     "anchors": "a area",
-    "spans": "span",
-    "formatting": "abbr b bdi big cite code del em font i ins kbd mark q ruby s strong tt u var",
+    "spans": "span small",
+    "formatting": "abbr acronym b bdi bdo big cite code del dfn em font i ins kbd mark nobr q ruby s samp strike strong"
+    " sub tt u var",
+    "raised": "sup",
     "breaks": "wbr",
     "buttons": "button",
     "h1": "h1",
     "h2": "h2",
     "h3": "h3",
-    "paragraphs": "p",
     "times": "time",
     "boxes": "body div section ul header",
     "main": "main",
@@ -30,9 +33,16 @@ _PARTS = {
     "footers": "footer",
 }
 _blank = LexborHTMLParser("")
-_PART_OF = {_blank.create_node(tag).tag_id: n for n, tags in enumerate(_PARTS.values()) for tag in tags.split()}
 
 Outline = dict[str, list[LexborNode]]
+
+
+def tag_ids(names: str) -> frozenset[int]:
+    """The parser's numbers for tags, which are quicker to get from a node than its name."""
+    return frozenset(_blank.create_node(name).tag_id for name in names.split())
+
+
+_PART_OF = {tag_id: n for n, tags in enumerate(_PARTS.values()) for tag_id in tag_ids(tags)}
 
 
 def outline_of(root: LexborNode) -> Outline:

@@ -1,115 +1,126 @@
 """A page's text as a reader sees it, with the main content first."""
 
-import re
-from itertools import islice
+from collections.abc import Iterable
+from itertools import compress, islice
+from operator import not_
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from zfse.pages.layout import Layout
-from zfse.pages.outline import Outline
+from zfse.pages.blocks import Blocks
+from zfse.pages.lines import clean, printable, shortened
+from zfse.pages.outline import tag_ids
+from zfse.pages.tree import LINE_END, Tree
 
-MAX_TEXT = 20_000
+MAX_TEXT = 200_000
 MAX_SUMMARY = 300
+MAX_UNQUOTABLE = 300  # passages; a page that withholds more gets no snippet
 
-# Controls, surrogates, soft hyphens, zero-width spaces, marks that reorder text, and icon fonts' glyphs.
-_UNSEEN = re.compile("[\0-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ud800-\uf8ff\ufeff\ufffe\uffff]+")
-_LINE_END = "\x1e"
+_SHORT_PAGE, _SHORT_HOME_PAGE = 300, 10_000  # characters, apart from menus and footers
+_ARTICLES = {"Article", "NewsArticle", "BlogPosting", "DiscussionForumPosting"}
+_HEADINGS = tag_ids("h1 h2 h3")
+(_PARAGRAPH,) = tag_ids("p")
 _PARAGRAPH_BYTES = 60
 _PARAGRAPHS_TRIED = 30
+
+_Parts = tuple[str, str, Iterable[str]]  # the content, the rest, and the first paragraphs of the content
 
 
 class Text(NamedTuple):
     content: str
+    rest: str  # such as bylines, comments and teasers
     aside: str  # menus, banners and what is hidden at first
     footer: str
-    paragraph: str  # the first real one
-
-    def joined(self) -> str:
-        return shortened(" ".join(filter(None, self[:3])), MAX_TEXT)
-
-
-def clean(text: str) -> str:
-    """One line, without characters that do not show."""
-    text = " ".join(text.split())
-    if text.isprintable():
-        return text
-    text = _UNSEEN.sub("", text).strip()
-    return " ".join(text.split()) if "  " in text else text
+    whole: str  # these four
+    paragraph: str  # the first real one of the content
+    unquotable: tuple[str, ...]
 
 
-def shortened(text: str, length: int) -> str:
-    """Cut at the end of a word, if there is one nearby."""
-    if len(text) <= length:
-        return text
-    space = text.rfind(" ", length - 30, length + 1)
-    return text[: space if space > 0 else length]
-
-
-def text_of(node: LexborNode, length: int) -> str:
-    return shortened(clean(node.text(separator=" ", skip_empty=True)[: 4 * length + 500]), length)
-
-
-def remove_unseen(outline: Outline) -> None:
-    for part in ("script", "style", "title", "unseen", "breaks"):
-        for node in outline[part]:
-            node.decompose(False)
-    for node in outline["embeds"]:
-        if node.tag == "iframe":
-            node.decompose(False)
-
-
-def take_text(root: LexborNode, outline: Outline, layout: Layout) -> Text:
+def take_text(tree: Tree, *, home: bool) -> Text:
     """Takes the tree apart."""
-    # A heading has no full stop to part it from what follows.
-    for heading in (*outline["h1"], *outline["h2"], *outline["h3"]):
-        heading.insert_child(_LINE_END)
-    _join_words(root, outline)
-    for node in (*layout.menus, *layout.footers, *outline["noscript"]):
-        node.decompose(False)
-    paragraph = _first_paragraph(layout.main or root, outline["paragraphs"][0].tag_id) if outline["paragraphs"] else ""
-    content = [root]
-    if layout.main and layout.main.tag != "html":
-        layout.main.decompose(False)
-        content.insert(0, layout.main)
-    fallbacks = [node for node in outline["noscript"] if not _asks_for_scripts(node)]
-    return Text(_all(content), _all(layout.menus + fallbacks), _all(layout.footers), paragraph)
+    tree.finish_lines()
+    marked = [(_read([node]), Blocks(node).texts) for node in tree.unquotable]
+    tree.take_out_menus_and_footers()
+    content, rest, paragraphs = _by_layout(tree, _longest_taken_whole(tree, home)) or _by_model(tree)
+    aside, footer = _read(tree.layout.menus), _read(tree.layout.footers)
+    whole = shortened(" ".join(filter(None, [content, rest, aside, footer])), MAX_TEXT)
+    unquotable = _passages(marked, whole)
+    paragraph = next((text for text in paragraphs if _is_real(text, unquotable)), "")
+    return Text(content[: len(whole)], rest, aside, footer, whole, shortened(paragraph, MAX_SUMMARY), unquotable)
 
 
-def _all(nodes: list[LexborNode]) -> str:
-    if not nodes:
-        return ""
+def _longest_taken_whole(tree: Tree, home: bool) -> int:
+    """All of a home page tells of its site, unless it is one article."""
+    is_article = not _ARTICLES.isdisjoint(tree.head.schema_types) or len(tree.outline["articles"]) == 1
+    return _SHORT_HOME_PAGE if home and not is_article else _SHORT_PAGE
+
+
+def _by_layout(tree: Tree, longest: int) -> _Parts | None:
+    """The page's main element, or else all of it. None if there is too much text for so plain a rule."""
+    body = _raw([tree.root])
+    if len(body) > 4 * longest and len(body.split(maxsplit=longest // 4)) > longest // 4:
+        return None
+    body = _cleaned(body)
+    if len(body) > longest:
+        return None
+    main = tree.layout.main
+    content = _read([main]) if main is not None else ""
+    if main is None or content in ("", body):
+        return body, "", _paragraphs_in(tree.root)
+    main.decompose(False)
+    return content, _read([tree.root]), _paragraphs_in(main)
+
+
+def _paragraphs_in(holder: LexborNode) -> Iterable[str]:
+    paragraphs = (node for node in holder.traverse() if node.tag_id == _PARAGRAPH)
+    return (_read([node]) for node in islice(paragraphs, _PARAGRAPHS_TRIED))
+
+
+def _by_model(tree: Tree) -> _Parts:
+    from zfse.pages.content import is_content  # It brings numpy.
+
+    blocks = Blocks(tree.root)
+    chosen = is_content(blocks, tree.head)
+    texts = blocks.texts.copy()
+    for _, end, tag, _ in blocks.boxes:
+        if tag in _HEADINGS:
+            texts[end - 1] += LINE_END
+    content, rest = " ".join(compress(texts, chosen)), " ".join(compress(texts, map(not_, chosen)))
+    numbers = (start for start, _, tag, _ in blocks.boxes if tag == _PARAGRAPH and chosen[start])
+    paragraphs = (printable(blocks.texts[number]) for number in islice(numbers, _PARAGRAPHS_TRIED))
+    return _lines(content), _lines(rest), paragraphs
+
+
+def _lines(text: str) -> str:
+    return "\n".join(filter(None, [printable(line.strip()) for line in text.split(LINE_END)]))
+
+
+def _read(nodes: list[LexborNode]) -> str:
+    return _cleaned(_raw(nodes))
+
+
+def _raw(nodes: list[LexborNode]) -> str:
     distinct = {node.mem_id: node for node in nodes}.values()
-    text = " ".join([node.text(separator=" ", skip_empty=True) for node in distinct])
-    return "\n".join(filter(None, map(clean, text.split(_LINE_END))))
+    return " ".join([node.text(separator=" ", skip_empty=True) for node in distinct])
 
 
-def _join_words(root: LexborNode, outline: Outline) -> None:
-    """Every tag parts words, but for those that stand within a word or a sentence."""
-    for node in outline["formatting"]:
-        node.unwrap()
-    # Style sheets often make blocks of these, so the text that follows must look like a continuation.
-    for node in (*outline["anchors"], *outline["spans"]):
-        after = node.next
-        if after is not None and (following := after.text_content):
-            first = following[0]
-            if not (first.isspace() or first.isupper() or first.isdigit()):
-                node.unwrap()
-    root.merge_text_nodes()
+def _cleaned(text: str) -> str:
+    return "\n".join(filter(None, map(clean, text.split(LINE_END))))
 
 
-def _first_paragraph(content: LexborNode, tag_id: int) -> str:
-    for node in islice((node for node in content.traverse() if node.tag_id == tag_id), _PARAGRAPHS_TRIED):
-        text = text_of(node, MAX_SUMMARY)
-        if len(text.encode()) >= _PARAGRAPH_BYTES and not _is_notice(text.lower()):
-            return text
-    return ""
+def _is_real(paragraph: str, unquotable: tuple[str, ...]) -> bool:
+    if len(paragraph.encode()) < _PARAGRAPH_BYTES:
+        return False
+    if any(passage in paragraph or paragraph in passage for passage in unquotable):
+        return False
+    text = paragraph[:MAX_SUMMARY].lower()
+    return not ("©" in text or ("cookies" in text and ("site" in text or "accept" in text)) or "your browser" in text)
 
 
-def _is_notice(text: str) -> bool:
-    return "©" in text or ("cookies" in text and ("site" in text or "accept" in text)) or "your browser" in text
-
-
-def _asks_for_scripts(noscript: LexborNode) -> bool:
-    text = noscript.text_lexbor()
-    return len(text) < 500 and "javascript" in text.lower()
+def _passages(marked: list[tuple[str, list[str]]], whole: str) -> tuple[str, ...]:
+    """Each marked element's text, or its blocks if they no longer stand together."""
+    passages: list[str] = []
+    for text, blocks in marked:
+        together = len(marked) > MAX_UNQUOTABLE or text in whole
+        passages += [text] if together else map(printable, blocks)
+    return tuple(dict.fromkeys(filter(None, passages)))
