@@ -34,7 +34,7 @@ def run(workspace, copy, *arguments):
 def test_a_new_fact_takes_two_files_and_reaches_the_stored_pages(workspace, copy):
     workspace.add_pages(PAGES)
     edit(copy / "model.py", "    def plain_facts(", "    word_count: int = 0\n\n    def plain_facts(")
-    edit(copy / "pages" / "reader.py", "Page(\n", "Page(\n        word_count=len(whole.split()),\n")
+    edit(copy / "pages" / "reader.py", "Page(\n", "Page(\n        word_count=len(text.whole.split()),\n")
     workspace.plugin("@post_crawl_filter\ndef twice(p):\n    p.fields['twice'] = 2 * p.word_count\n    return True")
 
     found = run(workspace, copy, "run", "-query", "where:word_count > 10")

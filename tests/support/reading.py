@@ -11,10 +11,10 @@ from zfse.pages.reader import read_page
 def read():
     rulebook = Rulebook(Path("no-rules"))
 
-    def read(html, url="https://site.test/", headers=(), content_type="text/html"):
+    def read(html, url="https://site.test/", headers=(), content_type="text/html", home=True):
         body = html if isinstance(html, bytes) else html.encode()
         fetch = Fetch(url, 200, [("content-type", content_type), *headers], body, 0)
-        page = read_page(Domain("site.test"), fetch, home=True)
+        page = read_page(Domain("site.test"), fetch, home=home)
         rulebook.mark(page)
         return page
 
