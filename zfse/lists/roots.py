@@ -3,35 +3,49 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NoReturn
 
 from zfse.errors import UsageError
-from zfse.files import entries, lines_of, write_lines
+from zfse.files import lines_of, printable, write_lines
+from zfse.lists.reader import ListReader
 from zfse.urls import Target, canonical
 
-_SEPARATORS = re.compile(r"\s+|[,;]+(?=\s|$|\W*https?://)", re.I)
 _WRAPPING = "\"'“”‘’<>,;\u200b\ufeff"
-_HEADERS = {"url", "urls", "root", "roots", "site", "sites", "domain", "domains", "website", "link", "links"}
+_NUMBER = re.compile(r"(?!(?:\d{1,3}\.){3}\d{1,3}(?::\d+)?$)[\d.]+(?:e[+-]?\d+)?", re.I)  # but for an address
 
 
 def root(typed: str, place: str = "") -> Target:
     """A URL or a bare domain, as people type it."""
-    text = typed.strip().strip(_WRAPPING)
-    target = canonical(text if "://" in text else f"https://{text}")
-    # Without its scheme, only a dot tells a site from a word, and only the lack of an @ from an e-mail address.
-    if not target or ("://" not in text and ("." not in target.host or "@" in text.partition("/")[0])):
-        raise UsageError(f'{place}"{typed:.80}" is not a web address. Write one URL a line, as https://example.org/.')
+    target = _target(typed.strip().strip(_WRAPPING))
+    if not target:
+        _refuse(typed, place)
     return target
 
 
+def _refuse(typed: str, place: str) -> NoReturn:
+    raise UsageError(f'{place}"{typed:.80}" is not a web address. Write one URL a line, as https://example.org/.')
+
+
+def _target(text: str) -> Target | None:
+    if "://" in text:
+        return canonical(text)
+    # Without its scheme, only a dot tells a site from a word, and only the lack of an @ from an e-mail address.
+    host = text.partition("/")[0]
+    if "@" in host or _NUMBER.fullmatch(host) or not host:
+        return None
+    target = canonical(f"https://{text.removeprefix('*.')}")
+    return target if target and "." in target.host else None
+
+
 def root_targets(path: Path) -> list[Target]:
+    name = printable(path.name)
+
+    def refuse(line: str, number: int) -> None:
+        _refuse(line, f"{name}, line {number}: ")
+
     found: dict[str, Target] = {}
-    for number, entry in entries(path):
-        words = [word for part in _SEPARATORS.split(entry) if (word := part.strip(_WRAPPING))]
-        if not found and len(words) == 1 and words[0].lower() in _HEADERS:
-            continue
-        for word in words[1:] if words[:1] in (["-"], ["*"]) else words:
-            target = root(word, f"{path.name}, line {number}: ")
-            found.setdefault(target.key, target)
+    for target in ListReader(name, _target, refuse, urls=True).read_file(path):
+        found.setdefault(target.key, target)
     return list(found.values())
 
 
