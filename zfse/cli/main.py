@@ -21,6 +21,7 @@ SECTIONS = {
     "Look after it": {
         "block": "sites",
         "unblock": "sites",
+        "keep": "sites",
         "handlers": "start",
         "export": "data",
         "backup": "data",

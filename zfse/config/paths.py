@@ -33,7 +33,7 @@ class Paths(Struct, frozen=True):
 
     def holds(self, file: Path) -> bool:
         """Whether zfse keeps or reads a file of this name, so that no other output may go there."""
-        own = self.config, self.roots, self.blocked, self.unblocked, self.excluded
+        own = self.config, self.roots, self.blocked, self.kept, self.excluded
         folders = self.zone_files, self.plugins, self.rules, self.indexes
         real = file.resolve()
         return str(real).startswith(str(self.store.resolve())) or any(
@@ -61,8 +61,8 @@ class Paths(Struct, frozen=True):
         return self.root / "blocked.txt"
 
     @property
-    def unblocked(self) -> Path:
-        return self.root / "unblocked.txt"
+    def kept(self) -> Path:
+        return self.root / "kept.txt"
 
     @property
     def store(self) -> Path:

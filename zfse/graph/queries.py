@@ -83,15 +83,15 @@ class Graph:
                 store, paths.paths_to(page, links.pages(root_targets(self._config.paths.roots)), links.every)
             )
 
-    def links_in(self, site: str, limit: int = 50) -> list[str]:
+    def links_in(self, site: str, limit: int = 50, offset: int = 0) -> list[str]:
         """The indexed sites that link to a site, the best ranked first, as of the last run."""
         with open_store(self._config.paths.store) as store:
-            return graph_sites.neighbours(store, site, limit, inbound=True)
+            return graph_sites.neighbours(store, site, limit, offset, inbound=True)
 
-    def links_out(self, site: str, limit: int = 50) -> list[str]:
+    def links_out(self, site: str, limit: int = 50, offset: int = 0) -> list[str]:
         """The indexed sites that a site links to, the best ranked first, as of the last run."""
         with open_store(self._config.paths.store) as store:
-            return graph_sites.neighbours(store, site, limit, inbound=False)
+            return graph_sites.neighbours(store, site, limit, offset, inbound=False)
 
     @contextmanager
     def _current(self) -> Iterator[Store]:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def refresh_graph(config: Config, store: Store) -> None:
     """Bring all that documents say of the graph up to date. Ranks are left alone unless a ranker may use them."""
-    wanted = any(r.weight and (r.type == "builtin.pagerank_ranker" or not r.builtin) for r in config.rankers)
+    wanted = any(step.weight and step.handler.promise.uses_pagerank for step in config.rankers)
     with up_to_date(config, store) as version:
         if wanted and store.recall("graph_ranked") != version:
             if graph_sites.any_citation(store):

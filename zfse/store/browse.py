@@ -1,7 +1,8 @@
 """Bounded, read-only looks at the store, for the web interface."""
 
+import time
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from zfse.store.connection import Store, as_json
 
@@ -79,3 +80,17 @@ def links_among(store: Store, nodes: list[int]) -> list[tuple[int, int]]:
     listed = "(SELECT value FROM json_each(?1))"
     sql = f"SELECT DISTINCT source, target FROM citations WHERE target IN {listed} AND source IN {listed}"
     return store.execute(sql, (as_json(nodes),)).fetchall()
+
+
+def blocked_pages_by(store: Store, kind: Literal["lang", "generator"]) -> dict[str, int]:
+    """The share of blocked sites in `fates.breakdown`."""
+    sql = f"""
+        SELECT verdicts.{kind}, count(*) FROM sites INDEXED BY sites_marked
+        CROSS JOIN pages ON pages.site = sites.name CROSS JOIN verdicts ON verdicts.page = pages.id
+        WHERE marks != 0 AND marks & 1 AND verdicts.outcome = 'indexed' GROUP BY 1
+    """
+    return dict(store.execute(sql))
+
+
+def count_revisits_due(store: Store) -> int:
+    return int(store.value("SELECT count(*) FROM sites WHERE due BETWEEN 1 AND ? AND active", time.time()))

@@ -112,6 +112,15 @@ def cite(store: Store, page: int, source: int, targets: Iterable[int], checksum:
     store.execute("UPDATE site_edges SET resolved = ?, targets = ? WHERE page = ?", (checksum, pack(targets), page))
 
 
+def is_linked(store: Store, site: str) -> bool:
+    """Whether the graph has a link to or from the site."""
+    sql = """
+        SELECT EXISTS (SELECT 1 FROM site_nodes JOIN citations ON target = id WHERE name = ?1)
+            OR EXISTS (SELECT 1 FROM pages JOIN citations ON page = id WHERE site = ?1)
+    """
+    return bool(store.value(sql, site))
+
+
 def any_citation(store: Store) -> bool:
     return bool(store.value("SELECT 1 FROM citations LIMIT 1"))
 
@@ -136,7 +145,7 @@ def set_standing(store: Store, node: int, in_links: int, anchors: dict[int, str]
     store.executemany(sql, anchors.items())
 
 
-def neighbours(store: Store, site: str, limit: int, *, inbound: bool) -> list[str]:
+def neighbours(store: Store, site: str, limit: int, offset: int, *, inbound: bool) -> list[str]:
     """The indexed sites that link to a site, or that it links to; the best ranked first."""
     linked = (
         "SELECT source FROM citations WHERE target = (SELECT id FROM site_nodes WHERE name = ?)"
@@ -145,6 +154,6 @@ def neighbours(store: Store, site: str, limit: int, *, inbound: bool) -> list[st
     )
     sql = f"""
         SELECT name FROM site_nodes JOIN sites USING (name) LEFT JOIN ranks ON level = 'site' AND node = id
-        WHERE id IN ({linked}) AND active ORDER BY rank DESC, name LIMIT ?
+        WHERE id IN ({linked}) AND active ORDER BY rank DESC, name LIMIT ? OFFSET ?
     """
-    return [name for (name,) in store.execute(sql, (site, limit))]
+    return [name for (name,) in store.execute(sql, (site, limit, offset))]

@@ -2,19 +2,16 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from pathlib import Path
 
 from zfse.config import Config
 from zfse.errors import UsageError, ZfseError
-from zfse.filters.marks import set_listed, site_named
+from zfse.filters.marks import dropped_by_a_filter, read_list, set_listed, site_named
 from zfse.filters.refilter import refilter
 from zfse.names import is_suffix
-from zfse.outcomes import Outcome
 from zfse.session import Session, session
-from zfse.store import Store, fates, schedule
+from zfse.store import Store, fates, graph_sites, schedule
 from zfse.store.fates import Fate
-
-# Verdicts on a page that are not a filter's, and so not the user's to override.
-_FINAL = (Outcome.NOINDEX, Outcome.CRASHED)
 
 
 def fate_of(store: Store, typed: str) -> Fate:
@@ -34,40 +31,57 @@ def revisit(config: Config, typed: str, on_step: Callable[[str], None]) -> None:
 
 def block(config: Config, typed: str) -> str:
     with session(config, exclusive=False) as work:
-        site = site_named(work.store, typed)
-        if is_suffix(site) and not fates.fate(work.store, site):
-            raise UsageError(f'"{site}" is a suffix of many sites. To drop them all, add ".{site}" to exclude.txt.')
-        with work.store.write():  # also keeps two commands from editing the lists at once
-            set_listed(config.paths.blocked, work.store, site, True)
-            set_listed(config.paths.unblocked, work.store, site, False)
-        work.screen.follow_lists()
+        site = _one_site(work.store, typed, 'To drop them all, add ".{}" to exclude.txt.')
+        _set_listed(work, config.paths.blocked, site, True)
+        if graph_sites.is_linked(work.store, site):
+            _publish(work, site)
         return site
 
 
 def unblock(config: Config, typed: str) -> str:
     with session(config, exclusive=False) as work:
         site = site_named(work.store, typed)
-        with work.store.write():
-            was_blocked = set_listed(config.paths.blocked, work.store, site, False)
-        work.screen.follow_lists()
-        refilter(work.store, work.judge, site)  # Its verdicts may date from an earlier override.
-        fate = fates.fate(work.store, site)
-        if _dropped_by_a_rule(fate) if fate else not was_blocked:
-            with work.store.write():
-                set_listed(config.paths.unblocked, work.store, site, True)
-            work.screen.follow_lists()
-            refilter(work.store, work.judge, site)
-        # Only a visit can help a site that got no connection, or whose page `compact` has freed.
-        if (fate := fates.fate(work.store, site)) and _dropped_by_a_rule(fate):
-            schedule.bring_forward(work.store, site)
-        _index(work)
+        _set_listed(work, config.paths.blocked, site, False)
+        refilter(work.store, work.judge, site)  # The filters may have changed meanwhile.
+        _publish(work, site)
         return site
 
 
-def _dropped_by_a_rule(fate: Fate) -> bool:
-    if fate.stage in ("pre-crawl", "post-crawl"):
-        return fate.outcome not in _FINAL
-    return fate.outcome == Outcome.PARKED_ADDRESS
+def keep(config: Config, typed: str, *, undo: bool) -> str:
+    with session(config, exclusive=False) as work:
+        site = site_named(work.store, typed) if undo else _one_site(work.store, typed, "Name each one to keep.")
+        if not undo and site in read_list(config.paths.blocked, work.store).values():
+            raise UsageError(f"{site} is blocked, which keeping does not undo. Unblock it first.")
+        _set_listed(work, config.paths.kept, site, not undo)
+        refilter(work.store, work.judge, site)
+        # Only a visit can help a site that got no connection, or whose page `compact` has freed.
+        fate = fates.fate(work.store, site)
+        if not undo and fate and dropped_by_a_filter(fate):
+            schedule.bring_forward(work.store, site)
+        _publish(work, site)
+        return site
+
+
+def _one_site(store: Store, typed: str, advice: str) -> str:
+    site = site_named(store, typed)
+    if is_suffix(site) and not fates.fate(store, site):
+        raise UsageError(f'"{site}" is a suffix of many sites. {advice.format(site)}')
+    return site
+
+
+def _set_listed(work: Session, path: Path, site: str, listed: bool) -> None:
+    with work.store.write():  # keeps two commands from editing the lists at once
+        set_listed(path, work.store, site, listed)
+    work.screen.follow_lists()
+
+
+def _publish(work: Session, site: str) -> None:
+    """Let the graph and the indexes follow a change to a site. One that never gave a page is in neither."""
+    from zfse.graph.refresh import refresh_graph
+
+    if graph_sites.pages_of(work.store, [site]):
+        refresh_graph(work.config, work.store)
+        _index(work)
 
 
 def _index(work: Session) -> None:
