@@ -9,10 +9,14 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, Self
 
+from msgspec.structs import replace
+
+from zfse import activity
 from zfse.config.paths import PathLike
 from zfse.errors import ConfigError, UsageError, ZfseError
 from zfse.facades.folder import Folder
 from zfse.facades.queries import Queries
+from zfse.facades.roots import Roots
 from zfse.facades.settings import Settings
 from zfse.facades.sites import Sites
 from zfse.facades.work import Work
@@ -43,6 +47,7 @@ class Workspace(Folder):
         """The options `config`, `cache` and `zone_files` say where those are."""
         super().__init__(root, **options)
         self.queries = Queries(self)
+        self.roots = Roots(self)
         self.settings = Settings(self)
         self.sites = Sites(self)
         self.work = Work(self)
@@ -67,9 +72,13 @@ class Workspace(Folder):
         confirmed: bool = False,
         workers: int | None = None,
         scheduler: str | None = None,
+        spider: int = 0,
     ) -> "RunSummary":
-        """Do whatever work is outstanding. `confirmed` accepts a zone file that is much smaller than the last."""
-        from zfse.pipeline import run
+        """Do whatever work is outstanding, and then follow links from the roots for `spider` pages.
+
+        `confirmed` accepts a zone file that is much smaller than the last.
+        """
+        from zfse.pipeline import run, update_indexes
         from zfse.session import session
 
         config, cluster = self.config, None
@@ -80,7 +89,15 @@ class Workspace(Folder):
 
             cluster = cluster_fetcher(config, workers=workers, scheduler=scheduler)
         with session(config) as work:
-            return run(work, until=until, sample=sample, retry=retry, confirmed=confirmed, elsewhere=cluster)
+            summary = run(work, until=until, sample=sample, retry=retry, confirmed=confirmed, elsewhere=cluster)
+            if spider and not until and self.roots():
+                from zfse.spider import stage
+
+                stage.spider(work, [], pages=spider)
+                update_indexes(work)
+                summary = replace(summary, status=self.status())
+        activity.note_problems(self.paths, summary.problems)
+        return summary
 
     def dry_run(self) -> "list[Change]":
         """What the present filters would change."""
@@ -135,7 +152,15 @@ class Workspace(Folder):
         return local.engine  # type: ignore[no-any-return]
 
     def search(self, query: str, *, limit: int = 10, offset: int = 0, exact: bool = False) -> "Results":
-        return self.engine.search(query, limit=limit, offset=offset, exact=exact)
+        meant = self.queries.likely_meaning(query)
+        try:
+            results = self.engine.search(query, limit=limit, offset=offset, exact=exact)
+        except UsageError as error:
+            if meant and not isinstance(error, ConfigError):
+                raise UsageError(f"{error} Did you mean: {meant}") from None
+            raise
+        results.suggestion = meant or results.suggestion
+        return results
 
     def newest(self, query: str, limit: int) -> "Results":
         """The exact matches that were indexed last."""
@@ -204,10 +229,16 @@ class Workspace(Folder):
         return block(self.config, domain)
 
     def unblock(self, domain: str) -> str:
-        """Undo `block`, and override the filters if they drop the site. Gives the site's name."""
+        """Undo `block`. Gives the site's name."""
         from zfse.upkeep.one_site import unblock
 
         return unblock(self.config, domain)
+
+    def keep(self, domain: str, *, undo: bool = False) -> str:
+        """Index a site whatever the filters say. Gives the site's name."""
+        from zfse.upkeep.one_site import keep
+
+        return keep(self.config, domain, undo=undo)
 
     def backup(self, file: PathLike, *, indexes: bool = True) -> None:
         """Without `indexes` the file is smaller, and they are rebuilt after a restore."""

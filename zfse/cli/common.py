@@ -12,6 +12,7 @@ from zfse.cli.reporting import reporting
 from zfse.cli.terminal import plain as plain
 from zfse.errors import UsageError, ZfseError
 from zfse.files import json_line
+from zfse.wording import counted as counted
 from zfse.workspace import Workspace
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -42,10 +43,6 @@ def complain(problems: Sequence[str], *, fail: bool = True) -> None:
         say(f"zfse: {plain(problem)}")
     if problems and fail:
         raise ZfseError(problems[-1])
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def output_file(workspace: Workspace, file: Path | None) -> Path | None:

@@ -22,6 +22,9 @@ _PURGE_UNASKED = 1_000  # pages
 @click.option("--until", type=click.Choice(["zones"]), help="Stop once the zone files are loaded and filtered.")
 @click.option("--sample", type=click.IntRange(1), metavar="N", help="Crawl N sites at random, and forecast the rest.")
 @click.option("--retry", is_flag=True, help="Try the sites that wait for another try now.")
+@click.option(
+    "--spider", type=click.IntRange(0), default=0, metavar="N", help="Then follow the roots' links for N pages."
+)
 @click.option("--dry-run", is_flag=True, help="Only show what the present filters would change.")
 @click.option("--serve", is_flag=True, help="Serve the web interface during and after the run.")
 @port_option
@@ -53,8 +56,14 @@ def run(
             from zfse.cli.serve import serving
 
             stack.enter_context(serving(workspace, port))
-        with _profiling(output_file(workspace, profile)):
-            summary = workspace.run(**how)
+        try:
+            with _profiling(output_file(workspace, profile)):
+                summary = workspace.run(**how)
+        except KeyboardInterrupt:
+            ended = workspace.work.latest()
+            if serve and ended and ended.state == "stopped":  # from the browser, which still needs its server
+                return say("The run was stopped.")
+            raise
         say(funnel(summary.status, summary.waiting))
         if summary.forecast:
             click.echo(summary.forecast)

@@ -45,7 +45,7 @@ def serving(workspace: Workspace, port: int | None = None) -> Iterator[None]:
 
 
 def _listening(workspace: Workspace, port: int | None) -> socket:
-    from zfse.web.server import listen
+    from zfse.web.listening import listen
 
     general = workspace.config.general
     workspace.status()  # A store that cannot be opened is better known now.

@@ -1,4 +1,4 @@
-"""`zfse status`, `why`, `block` and `unblock`."""
+"""`zfse status`, `why`, `block`, `unblock` and `keep`."""
 
 import time
 
@@ -23,6 +23,10 @@ def status(workspace: Workspace, as_json: bool) -> None:
     if now := workspace.work.activity():
         left = f", {duration(now.seconds_left)} left" if now.seconds_left else ""
         click.echo(f"{now.stage} now: {now.rate:,.0f} {now.unit} a second{left}.")
+    elif (run := workspace.work.latest()) and run.state in ("killed", "failed"):
+        click.echo(
+            plain(f"The last run {'failed' if run.problems else 'was killed'}. {' '.join(run.problems)}").strip()
+        )
     return None
 
 
@@ -83,19 +87,21 @@ def _dim(text: str) -> str:
 def block(workspace: Workspace, domains: tuple[str, ...]) -> None:
     """Take a site out of the results and of future crawls."""
     for domain in domains:
-        site = workspace.block(domain)
-        say(f"Blocked {site}{'' if workspace.sites.fate(site) else ', which no zone or link has named so far'}.")
+        say(workspace.sites.change("block", domain))
 
 
 @command()
 @click.argument("domains", metavar="DOMAIN...", nargs=-1, required=True)
 def unblock(workspace: Workspace, domains: tuple[str, ...]) -> None:
-    """Undo a block, and keep the site whatever the filters say."""
+    """Undo a block."""
     for domain in domains:
-        site = workspace.unblock(domain)
-        if not (fate := workspace.sites.fate(site)):
-            say(f"Unblocked {site}.")
-        elif fate.outcome != Outcome.INDEXED and fate.next_visit is not None and fate.next_visit <= time.time():
-            say(f"Unblocked {site}. The next `zfse run` visits it.")
-        else:
-            say(f"Unblocked {site}. Its outcome is now: {fate.outcome}.")
+        say(workspace.sites.change("unblock", domain))
+
+
+@command()
+@click.argument("domains", metavar="DOMAIN...", nargs=-1, required=True)
+@click.option("--undo", is_flag=True, help="Let the filters judge the site again.")
+def keep(workspace: Workspace, domains: tuple[str, ...], undo: bool) -> None:
+    """Index a site whatever the filters say."""
+    for domain in domains:
+        say(workspace.sites.change("unkeep" if undo else "keep", domain))

@@ -1,7 +1,7 @@
 """`workspace.zones`."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from msgspec import Struct
 
@@ -56,6 +56,26 @@ class Zones(Facade):
             chosen = [named(work.store, name) for name in typed]
             for zone in {zone.id: zone for zone in chosen}.values():
                 yield zone, remove(work, zone)
+
+    def waiting_files(self) -> list[str]:
+        """The files that the next run will read."""
+        from zfse.zones.inbox import waiting_files
+
+        with self._folder.store() as store:
+            return waiting_files(self._folder.config, store)
+
+    def add_file(self, name: str, content: IO[bytes], *, replace: bool = False) -> str:
+        """Put a zone or a list into zone-files/. Gives the name that it got there."""
+        from zfse.zones.inbox import add_file
+
+        return add_file(self._folder.config, name, content, replace=replace)
+
+    def discard_file(self, name: str) -> None:
+        """Delete a file that no run has read."""
+        from zfse.zones.inbox import discard_file
+
+        with self._folder.store() as store:
+            discard_file(self._folder.config, store, name)
 
     def download(self, *names: str, **options: Any) -> list[str]:
         """Fetch zones into zone-files/, with the options of `zfse zones download`. Gives a message for each failure."""
