@@ -11,9 +11,10 @@ from urllib.parse import urlencode
 from selectolax.lexbor import LexborHTMLParser
 
 from zfse.web.app import App
+from zfse.web.listening import listen
 from zfse.web.secret import Secret
 from zfse.web.served import ServedWorkspace
-from zfse.web.server import listen, serve
+from zfse.web.server import serve
 
 
 @dataclass
@@ -59,6 +60,12 @@ class Client:
 
     def post(self, path, **form):
         return self.request("POST", path, urlencode(form))
+
+    def upload(self, path, name, content, **form):
+        parts = [f'name="{field}"\r\n\r\n{value}'.encode() for field, value in form.items()]
+        parts.append(f'name="file"; filename="{name}"\r\n\r\n'.encode() + content)
+        body = b"".join(b"--edge\r\nContent-Disposition: form-data; %s\r\n" % part for part in parts) + b"--edge--\r\n"
+        return self.sending({"Content-Type": "multipart/form-data; boundary=edge"}).request("POST", path, body)
 
     def found(self, query, **parameters):
         return [result["domainName"] for result in self.get("/api/search", q=query, **parameters).json["results"]]

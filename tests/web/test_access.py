@@ -15,6 +15,10 @@ GUARDED = [
     ("POST", "/settings"),
     ("POST", "/settings/block"),
     ("POST", "/settings/unblock"),
+    *(("POST", f"/settings/{action}") for action in ("keep", "unkeep", "preview")),
+    ("GET", "/work"),
+    *(("POST", f"/work/{action}") for action in ("start", "stop", "roots", "roots/upload", "zones/upload")),
+    ("POST", "/work/zones/discard"),
 ]
 AS_BROWSER = {"Accept": "text/html"}
 

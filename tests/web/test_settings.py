@@ -3,6 +3,7 @@ import pytest
 from tests.web.sample import site
 
 FUSSY = "@ranker\nclass Fussy:\n    def __init__(self):\n        raise ValueError"
+FUSSY += "\n@indexer\nclass Lame:\n    def __init__(self, db):\n        raise ValueError"
 
 
 def form(answer):
@@ -27,6 +28,13 @@ def test_saving_keeps_the_old_file_and_every_character(workspace, server):
     ("text", "complaint"),
     [
         ("[General\n", "line 1"),
+        ("[General]\nlisten_prot = 1\n", "Line 2: "),
+        (
+            '[[Rankers]]\ntype = "builtin.indexer_ranker"\nweight = 1\n'
+            '[[Rankers]]\ntype = "builtin.random_ranker"\nweight = -1',
+            "Line 6: ",
+        ),
+        ('[[Indexer]]\ntype = "builtin.semantic_indexer"\nfolder = "nowhere"\n', "builtin.semantic_indexer"),
         ("[General]\nlisten_prot = 1\n", 'Did you mean "listen_port"?'),
         ('[[PreCrawlFilters]]\ntype = "builtin.url_regex"\nurl_regex = "("\n', "url_regex"),
         ('[[Rankers]]\ntype = "plugin.fussy"\n', "does not start"),
@@ -55,7 +63,9 @@ def test_an_edit_made_meanwhile_is_replaced_only_at_the_second_asking(workspace,
     assert workspace.config.general.contact == "web"
 
 
-@pytest.mark.parametrize("text", ["[General", '[[Rankers]]\ntype = "plugin.fussy"'])
+@pytest.mark.parametrize(
+    "text", ["[General", '[[Rankers]]\ntype = "plugin.fussy"', '[[Indexer]]\ntype = "plugin.lame"']
+)
 def test_a_config_broken_by_hand_leaves_the_search_working_and_can_be_mended(workspace, server, text):
     workspace.plugin(FUSSY)
     workspace.add_pages({"https://a.test/": site("A", "loom")})

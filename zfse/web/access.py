@@ -8,9 +8,8 @@ from aiohttp import web
 
 from zfse.names import ascii_name, host_of
 from zfse.web.request import Refusal, Request, View, redirect
-from zfse.web.secret import matches
+from zfse.web.secret import SESSION_SECONDS, matches
 
-_COOKIE_SECONDS = 30 * 86_400
 _READING = ("GET", "HEAD")
 
 
@@ -73,10 +72,12 @@ def sign_in(request: Request) -> web.Response:
     # People paste the whole link as often as the token in it.
     if not matches(request.form.get("token", "").strip().rpartition("token=")[2], request.secret.token):
         raise TokenNeeded("That is not this workspace's token.")
-    return _signed_in(request, redirect(request.link("/settings")))
+    onward = "/work" if request.form.get("for") == "work" else "/settings"
+    return _signed_in(request, redirect(request.link(onward)))
 
 
 def sign_out(request: Request) -> web.Response:
+    request.secret.end_session(request.cookie)
     response = redirect(request.link("/"))
     response.del_cookie(request.secret.cookie_name, path=request.link("/"))
     return response
@@ -85,9 +86,9 @@ def sign_out(request: Request) -> web.Response:
 def _signed_in(request: Request, response: web.Response) -> web.Response:
     response.set_cookie(
         request.secret.cookie_name,
-        request.secret.cookie,
+        request.cookie if request.secret.accepts(request.cookie) else request.secret.new_session(),
         path=request.link("/"),
-        max_age=_COOKIE_SECONDS,
+        max_age=SESSION_SECONDS,
         httponly=True,
         samesite="Lax",
         secure=request.is_proxied and urlsplit(request.general.public_url).scheme == "https",

@@ -12,11 +12,14 @@ from aiohttp.typedefs import Handler
 
 from zfse.errors import ConfigError, UsageError, ZfseError
 from zfse.progress import size
+from zfse.search.answering import NotBuilt
+from zfse.search.loading import TooSlow
 from zfse.web.access import TokenNeeded, check_request
-from zfse.web.request import Refusal, Request, View, json
-from zfse.web.routes import ROUTES
+from zfse.web.request import Refusal, Request, Upload, View, json
+from zfse.web.routes import ROUTES, UPLOADS
 from zfse.web.secret import Secret
 from zfse.web.served import ServedWorkspace
+from zfse.web.uploads import receiving
 from zfse.web.workers import Workers
 
 log = logging.getLogger(__name__)
@@ -47,6 +50,8 @@ class App:
         for (method, path), view in ROUTES.items():
             add = app.router.add_get if method == "GET" else app.router.add_post
             add(path, partial(self._handle, view))
+        for path, (view, limit) in UPLOADS.items():
+            app.router.add_post(path, partial(self._handle_upload, view, limit))
         return app
 
     @web.middleware
@@ -75,18 +80,35 @@ class App:
             raise web.HTTPRequestTimeout from None
         return await self._on_a_worker(view, raw, body)
 
-    async def _on_a_worker(self, view: View, raw: web.Request, body: bytes) -> web.Response:
+    async def _handle_upload(self, view: View, limit: int, raw: web.Request) -> web.Response:
+        admission = await self._on_a_worker(_admit, raw, b"")
+        if admission.status != HTTPStatus.NO_CONTENT:
+            return admission
+        try:
+            async with receiving(raw, self._workspace.paths.cache, limit) as upload:
+                return await self._on_a_worker(view, raw, upload)
+        except Refusal as refusal:
+            return await self._on_a_worker(partial(_error_page, refusal=refusal), raw, b"")
+
+    async def _on_a_worker(self, view: View, raw: web.Request, body: bytes | Upload) -> web.Response:
         if self._workers.overloaded:
             return web.Response(status=503, text="The server is busy. Try again.\n", headers={"Retry-After": "2"})
         return await self._workers.run(partial(self._answer, view, raw, body))
 
-    def _answer(self, view: View, raw: web.Request, body: bytes) -> web.Response:
+    def _answer(self, view: View, raw: web.Request, body: bytes | Upload) -> web.Response:
         request = Request(raw, body, self._workspace, self._secret)
         try:
             check_request(request)
             return view(request)
         except Exception as error:
             return _error_page(request, _as_refusal(error, request))
+
+
+def _admit(request: Request) -> web.Response:
+    """Nothing of a visitor's upload reaches the disk."""
+    if not request.is_owner:
+        raise TokenNeeded
+    return web.Response(status=HTTPStatus.NO_CONTENT)
 
 
 def _refuse(error: web.HTTPException, request: Request) -> web.Response:
@@ -104,6 +126,8 @@ def _as_refusal(error: Exception, request: Request) -> Refusal:
         return error
     if isinstance(error, UsageError) and not isinstance(error, ConfigError):
         return Refusal(400, str(error))
+    if isinstance(error, NotBuilt | TooSlow):
+        return Refusal(503, str(error))
     expected = isinstance(error, ZfseError | OSError | sqlite3.DatabaseError)
     log.error("%s failed: %s", request.raw.path, error, exc_info=not expected)
     # The cause may name files and plugins, which are none of a visitor's business.

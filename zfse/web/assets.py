@@ -4,7 +4,8 @@ from pathlib import Path
 from zlib import crc32
 
 _KINDS = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-FILES = {file.name: file.read_bytes() for file in Path(__file__).with_name("static").iterdir() if file.suffix in _KINDS}
+_FOLDER = Path(__file__).with_name("static")
+FILES = {file.name: file.read_bytes() for file in _FOLDER.rglob("*") if file.suffix in _KINDS}
 _VERSION = crc32(b"".join(FILES[name] for name in sorted(FILES)))
 
 

@@ -1,20 +1,23 @@
-"""One-click filters. Each only edits the query's text, which so stays the whole truth about a search."""
+"""One-click filters. Each only edits the query, which so stays the whole truth about a search."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
-from zfse.model import Document
+from zfse.languages import language_name
 from zfse.names import unicode_name
-from zfse.web.languages import language_name
+from zfse.search.api import Results
+from zfse.workspace import Workspace
 
-_PIECE = re.compile(r'(?:"[^"]*"|\S)+')
-_CHOICES = 3
+_CHOICES = 4
+_SMALL_WEB = "is:smallweb"
+_LABELS: dict[str, Callable[[str], str]] = {"lang": language_name, "tld": lambda tld: f".{unicode_name(tld)}"}
 
 
 class Chip(NamedTuple):
     label: str
+    matches: int  # with this filter on
     query: str  # after a click
     on: bool
 
@@ -24,37 +27,57 @@ def as_filter(name: str, value: str) -> str:
     return f"{name}:{value}" if re.fullmatch(r"[\w.-]+", value) else f'{name}:"{value}"'
 
 
-def chips(query: str, shown: Sequence[Document], languages: Sequence[str], tlds: Sequence[str]) -> list[list[Chip]]:
-    """Groups of filters. What the results have comes first, then what is common in the index."""
-    groups = [
-        [_toggle(query, "is:smallweb", "Small web only", [])],
-        _choices(query, "lang", language_name, (page.lang for page in shown), languages),
-        _choices(query, "tld", lambda tld: f".{unicode_name(tld)}", (p.site.rpartition(".")[2] for p in shown), tlds),
+def chips(workspace: Workspace, query: str, results: Results) -> list[list[Chip]]:
+    """Groups of filters: those that are on, and those that would leave some of the matches, but not all."""
+    groups = [_small_web(workspace, query, results), *(_choices(workspace, query, results, name) for name in _LABELS)]
+    return [group for group in groups if group]
+
+
+def _small_web(workspace: Workspace, query: str, results: Results) -> list[Chip]:
+    conditions = workspace.queries.conditions(query)
+    if conditions.has(_SMALL_WEB):
+        return [Chip("Small web only", results.total, conditions.refined(remove=(_SMALL_WEB,)), True)]
+    narrower = conditions.refined(add=_SMALL_WEB)
+    count = workspace.search(narrower, limit=0, exact=True).total if results.total > 1 else 0
+    return [Chip("Small web only", count, narrower, False)] if 0 < count < results.total else []
+
+
+def _choices(workspace: Workspace, query: str, results: Results, name: str) -> list[Chip]:
+    conditions, label = workspace.queries.conditions(query), _LABELS[name]
+    chosen = conditions.values(name)
+    active = tuple(as_filter(name, value) for value in chosen)
+    # Another value takes the place of the chosen one, so its count comes from the search without that.
+    wider = conditions.refined(remove=active)
+    unchosen = workspace.search(wider, limit=0, exact=True) if chosen and wider else results
+    counts = unchosen.facets.get(name, {})
+    others = [value for value in counts if value and value not in chosen and not value.isdigit() and counts[value]]
+    if not chosen:
+        others = [value for value in others if counts[value] < results.total]
+    others.sort(key=lambda value: -counts[value])
+    found = [
+        Chip(label(value), results.total, conditions.refined(remove=(condition,)), True)
+        for value, condition in zip(chosen, active, strict=True)
     ]
-    # Where nothing is found, a further filter cannot help.
-    return [group for group in groups if any(shown or chip.on for chip in group)]
-
-
-def _choices(
-    query: str, name: str, label: Callable[[str], str], shown: Iterable[str], common: Sequence[str]
-) -> list[Chip]:
-    active = [piece.lower() for piece in _PIECE.findall(query) if re.fullmatch(rf"{name}:[\w.-]+", piece, re.I)]
-    chosen = [piece.partition(":")[2] for piece in active]
-    ranked = [*chosen, *(value for value, _ in Counter(shown).most_common()), *common]
-    values = [value for value in dict.fromkeys(ranked) if value and not value.isdigit()][:_CHOICES]
-    if len(values) == 1 and not active:
-        return []
+    for value in others[: max(_CHOICES - len(chosen), 0)]:
+        found.append(
+            Chip(label(value), counts[value], conditions.refined(add=as_filter(name, value), remove=active), False)
+        )
     # In a fixed order, so that a chip does not move away from under the pointer.
-    return [_toggle(query, as_filter(name, value), label(value), active) for value in sorted(values, key=label)]
+    return sorted(found)
 
 
-def _toggle(query: str, wanted: str, label: str, rivals: list[str]) -> Chip:
-    pieces = _PIECE.findall(query)
-    on = wanted in map(str.lower, pieces)
-    kept: list[str] = []
-    for piece in pieces:
-        if piece.lower() not in (wanted, *rivals):
-            kept.append(piece)
-        elif kept and kept[-1] in ("OR", "AND", "NOT"):
-            kept.pop()
-    return Chip(label, " ".join(kept if on else [*kept, wanted]), on)
+def more_from_sites(workspace: Workspace, query: str, results: Results) -> dict[int, Chip]:
+    """For the last result of each site that has further matches, by its page's id: the search that shows them all."""
+    conditions = workspace.queries.conditions(query)
+    if conditions.values("site") or conditions.values("url"):
+        return {}
+    exact = [result.document for result in results if result.match == "exact"]
+    shown, last = Counter(page.site for page in exact), {page.site: page.id for page in exact}
+    found = {}
+    for site, pages in workspace.sites.count_pages(shown).items():
+        if pages > shown[site]:  # Most sites have one page, and need no search.
+            within = conditions.refined(add=as_filter("site", site))
+            matches = workspace.search(within, limit=0, exact=True).total
+            if matches > shown[site]:
+                found[last[site]] = Chip("More from this site", matches, within, False)
+    return found

@@ -5,18 +5,20 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
+from unicodedata import bidirectional
 from urllib.parse import unquote
 from zlib import crc32
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from zfse.languages import language_name
 from zfse.names import host_of, page_key, unicode_name, without_www
 from zfse.outcomes import meaning
 from zfse.progress import duration, size
 from zfse.version import __version__
 from zfse.web import assets
-from zfse.web.languages import language_name
+from zfse.wording import counted
 
 # XML forbids most of these, and direction overrides make one name read as another.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -65,6 +67,12 @@ def _share_name(handler: str) -> str:
     return _SHARES.get(handler) or handler.rpartition(".")[2].replace("_", " ").capitalize()
 
 
+def _direction(text: str) -> str:
+    """By most of its letters. The browser's own guess goes by the first, which is often a Latin brand's."""
+    kinds = [] if text.isascii() else [bidirectional(character) for character in text]
+    return "rtl" if kinds.count("R") + kinds.count("AL") > kinds.count("L") else "ltr"
+
+
 def _percent(share: float) -> str:
     return "<0.1%" if 0 < share < 0.001 else f"{share:.1%}"
 
@@ -80,7 +88,8 @@ _environment = Environment(
 )
 _environment.globals |= {"version": __version__, "asset": assets.path}
 _environment.filters |= {
-    "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
+    "counted": counted,
+    "direction": _direction,
     "duration": duration,
     "host": lambda url: unicode_name(without_www(host_of(url))),
     "language": language_name,

@@ -1,9 +1,10 @@
 """One request, as a view sees it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from ipaddress import ip_address
-from typing import Any
+from typing import IO, Any, NamedTuple
 from urllib.parse import parse_qsl, quote_plus, urlsplit
 
 from aiohttp import web
@@ -16,7 +17,7 @@ from zfse.web.secret import Secret, matches
 from zfse.web.served import ServedWorkspace
 
 _PROXY_HEADERS = ("Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP")
-_MOST_FIELDS = 50
+MOST_FIELDS = 50
 
 
 class Refusal(Exception):
@@ -27,9 +28,17 @@ class Refusal(Exception):
         self.status = status
 
 
+class Upload(NamedTuple):
+    name: str  # as the browser gave it
+    file: IO[bytes]
+    fields: dict[str, str]  # the rest of the form
+
+
 class Request:
-    def __init__(self, raw: web.Request, body: bytes, workspace: ServedWorkspace, secret: Secret) -> None:
-        self.raw, self.body, self.workspace, self.secret = raw, body, workspace, secret
+    def __init__(self, raw: web.Request, body: bytes | Upload, workspace: ServedWorkspace, secret: Secret) -> None:
+        self.raw, self.workspace, self.secret = raw, workspace, secret
+        self.body = body if isinstance(body, bytes) else b""
+        self.upload = body if isinstance(body, Upload) else None
         self.general = workspace.config.general
         self.host = host_of(f"http://{raw.host}").strip("[]").removesuffix(".")
 
@@ -48,10 +57,25 @@ class Request:
 
     @cached_property
     def form(self) -> dict[str, str]:
+        if self.upload:
+            return self.upload.fields
         try:
-            return dict(parse_qsl(self.body.decode(), errors="strict", max_num_fields=_MOST_FIELDS))
+            return dict(parse_qsl(self.body.decode(), errors="strict", max_num_fields=MOST_FIELDS))
         except ValueError:
-            raise UsageError(f"Send the form as URL-encoded UTF-8, with at most {_MOST_FIELDS} fields.") from None
+            raise UsageError(f"Send the form as URL-encoded UTF-8, with at most {MOST_FIELDS} fields.") from None
+
+    @property
+    def draft(self) -> str:
+        """The long text of a form, to be shown again if the request fails."""
+        with suppress(UsageError):
+            return self.form.get("config") or self.form.get("roots") or ""
+        return ""
+
+    @property
+    def notice(self) -> str:
+        """What `redirect_saying` said."""
+        said = self.text("said")
+        return said if said and matches(self.text("seal"), self._seal(said)) else ""
 
     # Who asks
 
@@ -61,9 +85,13 @@ class Request:
         offers = (credentials.strip() if scheme.lower() == "bearer" else "", self.text("token"))
         return any(matches(offer, self.secret.token) for offer in offers)
 
+    @property
+    def cookie(self) -> str:
+        return self.raw.cookies.get(self.secret.cookie_name, "")
+
     @cached_property
     def is_owner(self) -> bool:
-        return self.has_token or matches(self.raw.cookies.get(self.secret.cookie_name), self.secret.cookie)
+        return self.has_token or self.secret.accepts(self.cookie)
 
     @cached_property
     def names_this_machine(self) -> bool:
@@ -89,6 +117,13 @@ class Request:
 
     def full_link(self, path: str, **parameters: object) -> str:
         return (self.general.public_url.rstrip("/") or f"http://{self.raw.host}") + _with_query(path, parameters)
+
+    def redirect_saying(self, path: str, message: str) -> web.Response:
+        return redirect(self.link(path, said=message, seal=message and self._seal(message)))
+
+    def _seal(self, message: str) -> str:
+        """Without it, a stranger's link could put words on the page."""
+        return self.secret.sign(f"notice {message}")[:16]
 
     def page(self, template: str, status: int = 200, kind: str = "text/html", /, **values: Any) -> web.Response:
         text = render(template, request=self, link=self.link, **values)

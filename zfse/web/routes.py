@@ -1,14 +1,16 @@
 """Every path, with its view and who may see it."""
 
+from functools import partial
+
 from zfse.web.access import for_owner, for_this_machine, sign_in, sign_out
 from zfse.web.request import View
-from zfse.web.views import about, graph, search, settings, site, status, zones
+from zfse.web.views import about, feed, graph, search, settings, site, status, work, zones
 
 ROUTES: dict[tuple[str, str], View] = {
     ("GET", "/"): search.page,
     ("GET", "/search"): search.page,
     ("GET", "/surprise"): search.surprise,
-    ("GET", "/feed.atom"): search.feed,
+    ("GET", "/feed.atom"): feed.atom,
     ("GET", "/site"): site.look_up,
     ("GET", "/site/{domain:.+}"): site.page,
     ("GET", "/status"): status.page,
@@ -27,8 +29,22 @@ ROUTES: dict[tuple[str, str], View] = {
     ("POST", "/sign-out"): for_owner(sign_out),
     ("GET", "/settings"): for_owner(settings.page),
     ("POST", "/settings"): for_owner(settings.save),
-    ("POST", "/settings/block"): for_owner(settings.block),
-    ("POST", "/settings/unblock"): for_owner(settings.unblock),
+    ("POST", "/settings/preview"): for_owner(settings.preview),
+    ("POST", "/settings/block"): for_owner(partial(settings.change_site, "block")),
+    ("POST", "/settings/unblock"): for_owner(partial(settings.change_site, "unblock")),
+    ("POST", "/settings/keep"): for_owner(partial(settings.change_site, "keep")),
+    ("POST", "/settings/unkeep"): for_owner(partial(settings.change_site, "unkeep")),
+    ("GET", "/work"): for_owner(work.page),
+    ("POST", "/work/roots"): for_owner(work.add_roots),
+    ("POST", "/work/zones/discard"): for_owner(work.discard_zone),
+    ("POST", "/work/start"): for_owner(work.start),
+    ("POST", "/work/stop"): for_owner(work.stop),
     ("GET", "/zones"): for_owner(zones.page),
     ("GET", "/api/zones"): for_owner(zones.api),
+}
+
+# Each with the most bytes that its file may have.
+UPLOADS: dict[str, tuple[View, int]] = {
+    "/work/roots/upload": (for_owner(work.upload_roots), work.MOST_ROOTS_BYTES),
+    "/work/zones/upload": (for_owner(work.upload_zone), work.MOST_ZONE_BYTES),
 }

@@ -19,18 +19,27 @@ class ServedWorkspace(Workspace):
         self.problem = ""
         self.editing = threading.Lock()
         self._loading = threading.Lock()
-        self._good = super().config
+        self._good = self._tried = super().config
+        self._failure: ZfseError | None = None
 
     @property
     def config(self) -> Config:
         with self._loading:
             try:
-                if (config := super().config) is not self._good:
-                    for step in config.rankers:
-                        step.build()
-                self._good, self.problem = config, ""
+                self._adopt(super().config)
             except (ZfseError, OSError) as error:
                 if str(error) != self.problem:
                     log.warning("%s The web interface keeps its last good settings.", error)
                 self.problem = str(error)
             return self._good
+
+    def _adopt(self, config: Config) -> None:
+        if config is not self._tried:
+            self._tried, self._failure = config, None
+            try:
+                self.settings.try_out(config, config.indexers + config.rankers)
+            except ZfseError as error:
+                self._failure = error
+        if self._failure:
+            raise self._failure.with_traceback(None)
+        self._good, self.problem = config, ""

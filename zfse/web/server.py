@@ -2,14 +2,12 @@
 
 import asyncio
 import logging
-import os
 import socket
 
 import uvloop
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from zfse.errors import ZfseError
 from zfse.web.app import App
 
 _MALFORMED = (HttpProcessingError, web.RequestPayloadError)
@@ -17,20 +15,6 @@ _MALFORMED = (HttpProcessingError, web.RequestPayloadError)
 log = logging.getLogger(__name__)
 # aiohttp would quote each request that it cannot parse, with its query or token.
 log.addFilter(lambda line: not (line.exc_info and isinstance(line.exc_info[1], _MALFORMED)))
-
-
-def listen(host: str, port: int) -> socket.socket:
-    try:
-        found = socket.getaddrinfo(host.strip("[]") or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
-        family, *_, address = min(found)  # IPv4 first
-        return socket.create_server(address, family=family, backlog=512, dualstack_ipv6=address[0] == "::")
-    except (socket.gaierror, UnicodeError):
-        raise ZfseError(f'listen_addr: "{host}" is not an address. Use one such as "127.0.0.1".') from None
-    except OSError as error:
-        raise ZfseError(
-            f"Cannot listen on {host}, port {port}: {os.strerror(error.errno or 0)}. "
-            "Change listen_addr or listen_port in config.toml, or use `zfse serve --port N`."
-        ) from None
 
 
 def serve(app: App, listener: socket.socket, until_readable: int | None = None) -> None:

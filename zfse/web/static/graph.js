@@ -1,130 +1,144 @@
-// Draws the link graph, and lets it be handled by pointer or keyboard.
-import { Layout } from "./layout.js";
+// Draws the link graph. It zooms and pans by wheel, touch or button, while labels keep their size.
+import { placeLabels } from "./labels.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const KEY_STEP = 12;
-const LABEL_HEIGHT = 14;
-const LABEL_SIDES = [[0, 1], [0, -1], [1, 0], [-1, 0]];
+const MARGIN = 36;
+const TAP_REACH = 24;
 
-const svg = document.getElementById("map");
-if (svg) show(JSON.parse(svg.dataset.graph));
+const svg = d3.select("#map");
+if (!svg.empty()) show(JSON.parse(svg.attr("data-graph")));
 
 function show({ nodes, links }) {
-  svg.parentElement.hidden = false;
-  const byName = new Map(nodes.map((node) => [node.id, node]));
-  const pairs = links.map((link) => [byName.get(link.source), byName.get(link.target)]);
-  const lines = pairs.map(() => add(svg, "line"));
-  for (const node of nodes) {
-    node.dot = add(svg, "g", { class: "node", tabindex: 0, role: "link", "data-site": node.id });
-    node.dot.classList.toggle("root", node.root);
-    node.dot.classList.toggle("join", node.join);
-    node.circle = add(node.dot, "circle");
-    const kind = node.root ? ", root" : node.join ? ", join" : "";
-    add(node.dot, "title").textContent = `${node.label}${kind}, links in: ${node.in_links}`;
-    handle(node);
-  }
-  for (const node of nodes) {
-    node.text = add(svg, "text", { "aria-hidden": true });
-    node.text.textContent = node.label;
-    node.labelWidth = node.text.getComputedTextLength();
-  }
-  const byImportance = [...nodes].sort((a, b) => (b.root || b.join) - (a.root || a.join));
-  let layout, frame;
-  new ResizeObserver(arrange).observe(svg.parentElement);
+  const card = svg.node().parentElement;
+  card.hidden = false;
+  const size = () => [svg.node().clientWidth, svg.node().clientHeight];
+  arrange(nodes, links, ...size());
 
-  // The layout settles before it is shown, so nothing moves unless the visitor moves it.
-  function arrange() {
-    const { clientWidth: width, clientHeight: height } = svg;
-    if (!width || width === layout?.width) return;
-    const largest = Math.min(24, 0.3 * Math.sqrt((width * height) / nodes.length));
-    for (const node of nodes) {
-      node.radius = Math.max(node.root || node.join ? 6 : 4, largest * Math.sqrt(node.rank / nodes[0].rank));
-      node.pinned = false;
-      node.circle.setAttribute("r", node.radius);
-    }
-    layout = new Layout(nodes, pairs, width, height);
-    while (layout.moving) layout.step();
+  const lines = svg.append("path").attr("class", "links");
+  const nearLines = svg.append("path").attr("class", "links near");
+  const dots = addDots(nodes);
+  const labels = svg.append("g").attr("aria-hidden", true).selectAll().data(nodes).join("text").text((n) => n.label);
+  labels.each((node, index, texts) => (node.labelWidth = texts[index].getComputedTextLength()));
+  const byImportance = d3.sort(nodes, (node) => !(node.root || node.join));
+  let view = d3.zoomIdentity;
+  let chosen = null; // by a click or a tap
+  let pointed = null; // the chosen one, or the one under the pointer
+
+  const zoom = d3.zoom().on("zoom", ({ transform }) => {
+    view = transform;
     draw();
+  });
+  svg.call(zoom).on("dblclick.zoom", null);
+  svg.on("click", (event) => choose(nearest(...d3.pointer(event))));
+  d3.select("#zoom-in").on("click", () => zoom.scaleBy(svg, 1.6));
+  d3.select("#zoom-out").on("click", () => zoom.scaleBy(svg, 1 / 1.6));
+  d3.select("#zoom-fit").on("click", fit);
+
+  const drag = d3.drag().subject((_, node) => node.screen);
+  dots.call(drag.on("drag", ({ x, y }, node) => move(node, x, y)));
+  dots.on("dblclick", (_, node) => location.assign(address(node)));
+  dots.on("pointerenter", (_, node) => point(node)).on("pointerleave blur", () => point(chosen));
+  dots.on("focus", (_, node) => {
+    if (!node.inView) zoom.translateTo(svg, node.x, node.y);
+    point(node);
+  });
+  dots.on("keydown", (event, node) => {
+    const arrow = ARROWS[event.key];
+    if (event.key === "Enter") location.assign(address(node));
+    if (!arrow || event.altKey) return;
+    event.preventDefault();
+    move(node, node.screen.x + KEY_STEP * arrow[0], node.screen.y + KEY_STEP * arrow[1]);
+  });
+
+  // A phone changes the height whenever its address bar slides, and that must not undo a zoom.
+  let fittedWidth;
+  new ResizeObserver(() => size()[0] === fittedWidth || fit()).observe(card);
+  fit();
+
+  function fit() {
+    const [width, height] = size();
+    const [left, right] = d3.extent(nodes, (node) => node.x);
+    const [top, bottom] = d3.extent(nodes, (node) => node.y);
+    const scale = Math.min((width - 2 * MARGIN) / (right - left), (height - 2 * MARGIN) / (bottom - top), 3);
+    const centred = d3.zoomIdentity.translate(width / 2, height / 2).scale(scale);
+    fittedWidth = width;
+    zoom.scaleExtent([scale / 2, 10]).transform(svg, centred.translate(-(left + right) / 2, -(top + bottom) / 2));
   }
 
   function draw() {
-    pairs.forEach(([a, b], index) => set(lines[index], { x1: a.x, y1: a.y, x2: b.x, y2: b.y }));
-    const taken = nodes.map(({ x, y, radius }) => ({ x, y, width: 1.5 * radius, height: 1.5 * radius }));
-    for (const node of byImportance) {
-      set(node.dot, { transform: `translate(${node.x} ${node.y})` });
-      const half = node.labelWidth / 2 + 4;
-      const places = LABEL_SIDES.map(([right, down]) => ({
-        x: Math.max(half, Math.min(layout.width - half, node.x + right * (node.radius + half + 1))),
-        y: node.y + down * (node.radius + 9),
-        width: 2 * half,
-        height: LABEL_HEIGHT,
-      }));
-      const free = places.find((place) => !taken.some((other) => overlap(place, other)));
-      if (free) taken.push(free);
-      const { x, y } = free ?? places[0];
-      set(node.text, { x, y: y + 4 });
-      node.text.classList.toggle("crowded", !free);
+    const [width, height] = size();
+    const growth = Math.min(view.k, 1.3);
+    for (const node of nodes) {
+      const [x, y] = view.apply([node.x, node.y]);
+      node.screen = { x, y, radius: Math.max(node.root || node.join ? 5 : 2.5, node.radius * growth) };
+      node.inView = x > 0 && x < width && y > 0 && y < height;
     }
+    const ownLinks = links.filter((link) => link.source === pointed || link.target === pointed);
+    const near = new Set(pointed ? [pointed, ...ownLinks.flatMap((link) => [link.source, link.target])] : []);
+    const places = placeLabels((pointed ? [...near] : byImportance).filter((node) => node.inView), width, height);
+    svg.classed("pointing", Boolean(pointed));
+    lines.attr("d", path(links)).attr("stroke-opacity", Math.min(0.45, (12 * growth) / Math.sqrt(links.length)));
+    nearLines.attr("d", path(ownLinks));
+    dots.attr("transform", ({ screen }) => `translate(${screen.x} ${screen.y})`).classed("near", (n) => near.has(n));
+    dots.select("circle").attr("r", (node) => node.screen.radius);
+    labels.classed("crowded", (node) => !places.has(node));
+    labels.filter((node) => places.has(node)).attr("x", (n) => places.get(n).x).attr("y", (n) => places.get(n).y);
   }
 
   function move(node, x, y) {
-    node.pinned = true;
-    layout.place(node, x, y);
-    layout.heat = matchMedia("(prefers-reduced-motion)").matches ? 0 : 0.12;
-    cancelAnimationFrame(frame);
-    animate();
-  }
-
-  function animate() {
-    if (layout.moving) {
-      layout.step();
-      frame = requestAnimationFrame(animate);
-    }
+    [node.x, node.y] = view.invert([x, y]);
     draw();
   }
 
   function point(node) {
-    svg.classList.toggle("pointing", Boolean(node));
-    const near = new Set([node, ...pairs.filter((pair) => pair.includes(node)).flat()]);
-    pairs.forEach((pair, index) => lines[index].classList.toggle("near", pair.includes(node)));
-    for (const other of nodes) {
-      for (const element of [other.dot, other.text]) element.classList.toggle("near", near.has(other));
-    }
+    pointed = node;
+    draw();
   }
 
-  function handle(node) {
-    const on = (type, listener) => node.dot.addEventListener(type, listener);
-    const open = () => location.assign(svg.dataset.sites + encodeURIComponent(node.id));
-    let grip;
-    on("pointerdown", (event) => {
-      grip = { x: node.x - event.pageX, y: node.y - event.pageY };
-      node.dot.setPointerCapture(event.pointerId);
-    });
-    on("pointermove", (event) => {
-      if (node.dot.hasPointerCapture(event.pointerId)) move(node, grip.x + event.pageX, grip.y + event.pageY);
-    });
-    on("dblclick", open);
-    on("keydown", (event) => {
-      const arrow = ARROWS[event.key];
-      if (event.key === "Enter") open();
-      if (!arrow || event.altKey) return;
-      event.preventDefault();
-      move(node, node.x + KEY_STEP * arrow[0], node.y + KEY_STEP * arrow[1]);
-    });
-    for (const type of ["pointerenter", "focus"]) on(type, () => point(node));
-    for (const type of ["pointerleave", "blur"]) on(type, () => point(null));
+  function choose(node) {
+    chosen = node;
+    d3.select("#chosen").property("hidden", !node).attr("href", node && address(node)).text(node && `Open ${node.label}`);
+    point(node);
+  }
+
+  function nearest(x, y) {
+    const gap = ({ screen }) => Math.hypot(screen.x - x, screen.y - y) - screen.radius;
+    const node = d3.least(nodes, gap);
+    return gap(node) < TAP_REACH ? node : null;
   }
 }
 
-function add(parent, name, attributes = {}) {
-  return set(parent.appendChild(document.createElementNS(svg.namespaceURI, name)), attributes);
+// The layout settles before it is shown, so nothing moves unless the visitor moves it.
+function arrange(nodes, links, width, height) {
+  const best = d3.max(nodes, (node) => node.rank);
+  for (const node of nodes) node.radius = 4 + 18 * Math.sqrt(node.rank / best);
+  const shape = Math.min(Math.max(width / height, 0.6), 1.8);
+  d3.forceSimulation(nodes)
+    .force("links", d3.forceLink(links).id((node) => node.id).distance(70))
+    .force("apart", d3.forceManyBody().strength(-170))
+    .force("room", d3.forceCollide((node) => node.radius + 8))
+    .force("x", d3.forceX().strength(0.12 / shape))
+    .force("y", d3.forceY().strength(0.12 * shape))
+    .alphaDecay(0.045)
+    .stop()
+    .tick(150);
 }
 
-function set(element, attributes) {
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  return element;
+function addDots(nodes) {
+  const dots = svg.append("g").selectAll().data(nodes).join("g");
+  dots.attr("class", "node").classed("root", (node) => node.root).classed("join", (node) => node.join);
+  dots.attr("tabindex", 0).attr("role", "link").attr("data-site", (node) => node.id);
+  dots.append("circle");
+  dots.append("title").text((n) => `${n.label}${n.root ? ", root" : n.join ? ", join" : ""}, links in: ${n.in_links}`);
+  return dots;
 }
 
-function overlap(a, b) {
-  return 2 * Math.abs(a.x - b.x) < a.width + b.width && 2 * Math.abs(a.y - b.y) < a.height + b.height;
+function path(links) {
+  const at = ({ screen }) => `${Math.round(screen.x)} ${Math.round(screen.y)}`;
+  return links.map(({ source, target }) => `M${at(source)}L${at(target)}`).join("");
+}
+
+function address(node) {
+  return svg.attr("data-sites") + encodeURIComponent(node.id);
 }

@@ -4,7 +4,7 @@
   <id>{{ request.full_link("/feed.atom", q=query) }}</id>
   <link rel="self" type="application/atom+xml" href="{{ request.full_link('/feed.atom', q=query) }}"/>
   <link rel="alternate" type="text/html" href="{{ request.full_link('/search', q=searched) }}"/>
-  <updated>{{ documents | map(attribute="new_at") | max | default(0) | timestamp }}</updated>
+  <updated>{{ updated | timestamp }}</updated>
   <author><name>zfse</name></author>
   {% for document in documents %}
   <entry>

@@ -11,7 +11,7 @@ MOST_TOP = 500
 
 def page(request: Request) -> web.Response:
     found = _map(request)
-    return request.page("graph.html", joins=found.joins, drawing=found.drawing())
+    return request.page("graph.html", joins=found.joins, drawing=found.drawing(), asked=_top(request))
 
 
 def api(request: Request) -> web.Response:
@@ -20,4 +20,8 @@ def api(request: Request) -> web.Response:
 
 
 def _map(request: Request) -> Map:
-    return request.workspace.graph.map(request.number("top", TOP, 1, MOST_TOP))
+    return request.workspace.graph.map(_top(request))
+
+
+def _top(request: Request) -> int:
+    return request.number("top", TOP, 1, MOST_TOP)

@@ -1,84 +1,105 @@
-"""The owner's page: config.toml, the handlers and the blocked sites."""
+"""The owner's page: config.toml, the handlers, and the blocked and kept sites."""
 
-from collections.abc import Callable
+from functools import partial
 from hashlib import sha256
 
 from aiohttp import web
 
+from zfse.config import Config
 from zfse.errors import UsageError, ZfseError
-from zfse.web.request import Request, redirect
+from zfse.facades.settings import Preview
+from zfse.facades.sites import Action
+from zfse.web.listening import listen
+from zfse.web.request import Request
 
-_MOST_BLOCKED = 500
-_NOTICES = {
-    "saved": "Saved. Rankers apply at once, filters and indexers with the next `zfse run`, and a new address "
-    "when the server starts again.",
-    "unchanged": "Nothing had changed, so nothing was saved.",
-    "blocked": "Blocked. The site has left the results.",
-    "unblocked": "Unblocked.",
-}
+_MOST_LISTED = 500
+_SAVED = (
+    "Saved. Rankers apply at once, filters and indexers with the next run, and a new address when the server starts "
+    "again."
+)
 
 
 def page(
-    request: Request, status: int = 200, error: str = "", draft: str | None = None, base: str = ""
+    request: Request,
+    status: int = 200,
+    error: str = "",
+    *,
+    rebased: bool = False,
+    preview: Preview | None = None,
 ) -> web.Response:
-    """A `draft` takes the place of the file, and `base` is the revision that it was made from."""
-    stored = request.workspace.settings.text()
-    blocked = request.workspace.sites.blocked()
+    """A posted text takes the place of the file. It keeps the revision that it was made from, unless `rebased`."""
+    workspace = request.workspace
+    stored = workspace.settings.text()
+    blocked, kept = [], []
+    try:
+        blocked, kept = workspace.sites.blocked(), workspace.sites.kept()
+    except UsageError as problem:
+        error = error or str(problem)
     response = request.page(
         "settings.html",
         status,
-        file=request.workspace.paths.config.name,
-        text=stored if draft is None else draft,
-        revision=base or _revision(stored),
+        file=workspace.paths.config.name,
+        text=_draft(request) or stored,
+        revision=(not rebased and request.form.get("revision")) or _revision(stored),
         error=error,
-        notice=_NOTICES.get(request.text("done")),
-        blocked=blocked[:_MOST_BLOCKED],
-        unlisted=len(blocked[_MOST_BLOCKED:]),
-        handlers=request.workspace.handlers(),
+        preview=preview,
+        blocked=blocked,
+        kept=kept,
+        most_listed=_MOST_LISTED,
+        handlers=workspace.handlers(),
+        is_new="indexed" not in workspace.status().outcomes,
     )
     response.headers["Cache-Control"] = "no-store"
     return response
 
 
 def save(request: Request) -> web.Response:
-    workspace, base = request.workspace, request.form.get("revision", "")
-    if not (draft := request.form.get("config", "").replace("\r\n", "\n").removeprefix("\ufeff")).strip():
+    workspace, draft, base = request.workspace, _draft(request), request.form.get("revision")
+    if not draft.strip():
         return page(request, 400, "Nothing was saved, since the text was empty.")
     with workspace.editing:
-        stored = request.workspace.settings.text()
+        stored = workspace.settings.text()
         if draft == stored:
-            return _done(request, "unchanged")
+            return request.redirect_saying("/settings", "Nothing had changed, so nothing was saved.")
         if base and base != _revision(stored):
             message = "Nothing was saved, since the file changed after you opened it. Save again to replace it anyway."
-            return page(request, 409, message, draft)
+            return page(request, 409, message, rebased=True)
         try:
-            workspace.settings.save(draft)
+            workspace.settings.save(draft, partial(_check_address, request))
         except (ZfseError, OSError) as error:
-            return page(
-                request, 400 if isinstance(error, ZfseError) else 500, f"Nothing was saved. {error}", draft, base
-            )
-    return _done(request, "saved")
+            return page(request, 400 if isinstance(error, ZfseError) else 500, f"Nothing was saved. {error}")
+    return request.redirect_saying("/settings", _SAVED)
+
+
+def preview(request: Request) -> web.Response:
+    try:
+        return page(request, preview=request.workspace.settings.preview(_draft(request)))
+    except ZfseError as error:
+        return page(request, 400, str(error))
+
+
+def _check_address(request: Request, config: Config) -> None:
+    """The server must be able to start again."""
+    now, new = request.general, config.general
+    if (new.listen_addr, new.listen_port) == (now.listen_addr, now.listen_port):
+        return
+    _, own_port, *_ = request.raw.get_extra_info("sockname") or (None, None)
+    listen(new.listen_addr, 0 if new.listen_port == own_port else new.listen_port).close()
+
+
+def _draft(request: Request) -> str:
+    return request.form.get("config", "").replace("\r\n", "\n").removeprefix("\ufeff")
 
 
 def _revision(text: str) -> str:
     return sha256(text.encode()).hexdigest()
 
 
-def block(request: Request) -> web.Response:
-    return _change_site(request, request.workspace.block, "blocked")
-
-
-def unblock(request: Request) -> web.Response:
-    return _change_site(request, request.workspace.unblock, "unblocked")
-
-
-def _change_site(request: Request, change: Callable[[str], str], done: str) -> web.Response:
+def change_site(action: Action, request: Request) -> web.Response:
+    sites, typed = request.workspace.sites, request.form.get("domain", "")
     try:
-        site = change(request.form.get("domain", ""))
+        said = sites.change(action, typed)
     except UsageError as error:
         return page(request, 400, str(error))
-    return redirect(request.link(f"/site/{site}")) if request.form.get("from") == "site" else _done(request, done)
-
-
-def _done(request: Request, what: str) -> web.Response:
-    return redirect(request.link("/settings", done=what))
+    back = f"/site/{sites.name(typed)}" if request.form.get("from") == "site" else "/settings"
+    return request.redirect_saying(back, said)

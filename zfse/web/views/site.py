@@ -5,26 +5,22 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from aiohttp import web
+from msgspec.structs import asdict
 
-from zfse.errors import UsageError
+from zfse.errors import ZfseError
 from zfse.model import Document
-from zfse.outcomes import Outcome
-from zfse.search.loading import TooSlow
-from zfse.store.fates import Fate
 from zfse.web.request import Refusal, Request, json, redirect
 
-_LINKS = 25
+_LINKS, _MOST_PAGES = 25, 10_000_000
 _SIMILAR = 6
 
 
-class _Site(NamedTuple):
-    fate: Fate
-    zones: list[tuple[str, int, bool]]
-    pages: list[Document]
-    page_count: int
-    links_in: list[str]
-    links_out: list[str]
-    similar: list[Document]
+class _Links(NamedTuple):
+    """One page of a site's neighbours."""
+
+    sites: list[str]
+    number: int
+    more: bool
 
 
 def look_up(request: Request) -> web.Response:
@@ -33,40 +29,49 @@ def look_up(request: Request) -> web.Response:
 
 def page(request: Request) -> web.Response:
     name = _name(request)
-    if site := _site(request, name):
-        overridable = site.fate.outcome == Outcome.BLOCKED or site.fate.stage in ("pre-crawl", "post-crawl")
-        return request.page("site.html", name=name, now=time.time(), overridable=overridable, **site._asdict())
-    return request.page("unknown_site.html", 404, name=name)
+    profile = request.workspace.sites.profile(name)
+    if not profile:
+        return request.page("unknown_site.html", 404, name=name)
+    neighbours = _neighbours(request, name)
+    return request.page(
+        "site.html",
+        name=name,
+        now=time.time(),
+        neighbours_by=neighbours,
+        page_numbers={way: links.number for way, links in neighbours.items()},
+        similar=_similar(request, name) if profile.pages else [],
+        **asdict(profile),
+    )
 
 
 def api(request: Request) -> web.Response:
     name = _name(request)
-    if not (site := _site(request, name)):
+    profile = request.workspace.sites.profile(name)
+    if not profile:
         raise Refusal(404, f"{name} is in no loaded zone, and nothing has led to it.")
-    return json(
-        site.fate.as_json()
-        | {"pages": [page.as_json() for page in site.pages], "links_in": site.links_in, "links_out": site.links_out}
-        | {"similar": [page.site for page in site.similar]}
-    )
+    found = profile.fate.as_json() | {"pages": [page.as_json() for page in profile.pages]}
+    for way, links in _neighbours(request, name).items():
+        found |= {f"links_{way}": links.sites, f"more_{way}": links.more}
+    similar = _similar(request, name) if profile.pages else []
+    return json(found | {"similar": [page.site for page in similar]})
 
 
 def _name(request: Request) -> str:
     return request.workspace.sites.name(request.text("domain"))
 
 
-def _site(request: Request, name: str) -> _Site | None:
-    profile = request.workspace.sites.profile(name)
-    if not profile:
-        return None
-    fate, zones, pages, count = profile.fate, profile.zones, profile.pages, profile.page_count
-    graph = request.workspace.graph
-    similar = _similar(request, name) if pages else []
-    return _Site(fate, zones, pages, count, graph.links_in(name, _LINKS), graph.links_out(name, _LINKS), similar)
+def _neighbours(request: Request, name: str) -> dict[str, _Links]:
+    graph, found = request.workspace.graph, {}
+    for way, read in (("in", graph.links_in), ("out", graph.links_out)):
+        number = request.number(way, 1, 1, _MOST_PAGES)
+        sites = read(name, _LINKS + 1, (number - 1) * _LINKS)
+        found[way] = _Links(sites[:_LINKS], number, len(sites) > _LINKS)
+    return found
 
 
 def _similar(request: Request, name: str) -> list[Document]:
     found: dict[str, Document] = {}
-    with suppress(UsageError, TooSlow):  # The rest of the page is still worth having.
+    with suppress(ZfseError):  # The rest of the page is still worth having.
         for result in request.workspace.search(f"similar:{name}", limit=2 * _SIMILAR):
             found.setdefault(result.document.site, result.document)
     return list(found.values())[:_SIMILAR]

@@ -58,7 +58,7 @@ def page(request: Request) -> web.Response:
         },
         languages=languages,
         generators=generators,
-        activity=request.workspace.work.activity(),
+        run=request.workspace.work.latest(),
         as_filter=as_filter,
     )
 
@@ -66,4 +66,7 @@ def page(request: Request) -> web.Response:
 def api(request: Request) -> web.Response:
     counts, sites = request.workspace.status().as_json(), request.workspace.sites
     counts |= {"languages": sites.pages_by("lang"), "generators": sites.pages_by("generator")}
-    return json(counts | {"activity": msgspec.to_builtins(request.workspace.work.activity())})
+    run = request.workspace.work.latest()
+    activity = run.activity if run and run.state == "running" else None
+    state = run and {"state": run.state, "started_at": run.started_at, "updated_at": run.updated_at}
+    return json(counts | {"activity": msgspec.to_builtins(activity), "run": state})

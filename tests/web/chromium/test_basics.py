@@ -1,43 +1,11 @@
 """The interface in headless Chromium."""
 
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.web.sample import site
-
-NAMES = (
-    "chromium",
-    "chromium-browser",
-    "google-chrome",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-)
-CHROMIUM = next(filter(None, map(shutil.which, NAMES)), None)
-# No name resolves, so neither the browser nor a followed result can reach another host.
-FLAGS = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="the browser tests need chromium on the PATH")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
-
-
-@pytest.fixture
-def tab(browser):
-    """A page that fails its test on any script error, blocked resource, dialog or request to another host."""
-    tab, faults = browser.new_page(), []
-    tab.on("pageerror", faults.append)
-    tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    tab.on("console", lambda line: line.type == "error" and "status of 4" not in line.text and faults.append(line.text))
-    tab.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or faults.append(request.url))
-    yield tab
-    tab.close()
-    assert faults == []
 
 
 def test_search_page_and_open_a_site_without_javascript(browser, sample):
@@ -123,7 +91,7 @@ def test_status_follows_the_index_without_a_reload(tab, workspace, server):
 def test_every_page_fits_a_phone_and_names_its_controls(tab, sample):
     tab.set_viewport_size({"width": 340, "height": 640})
     paths = [f"/settings?token={sample.token}", "/", "/search?q=evil", "/site/evil.test", "/status", "/graph"]
-    for path in [*paths, "/zones", "/help", f"/search?q={'x' * 200}", "/nowhere"]:
+    for path in [*paths, "/zones", "/work", "/help", f"/search?q={'x' * 200}", "/nowhere"]:
         tab.goto(sample.url + path)
         assert tab.locator("html").evaluate("html => html.scrollWidth <= html.clientWidth"), path
         tree = [line.strip(" -:") for line in tab.locator("body").aria_snapshot().splitlines()]
