@@ -182,9 +182,11 @@ def test_a_slow_query_does_not_hold_up_the_others_and_a_flood_is_turned_away(wor
     workspace.plugin("""
         import threading
 
+        first = threading.Lock()
+
         @ranker
         def stall(found, query):
-            if query.text == "slow":
+            if query.text == "slow" and first.acquire(blocking=False):
                 threading.gate.wait()
                 threading.gate.wait()
             return [1] * len(found)

@@ -1,10 +1,13 @@
 import gzip
+import io
+import json
 import socket
+import time
 
 import pytest
 
 from tests.web.sample import site
-from zfse import ZfseError
+from zfse import Workspace, ZfseError
 from zfse.session import locked
 
 ZONE = "/work/zones/upload"
@@ -97,3 +100,14 @@ def test_a_link_cannot_put_words_on_a_page(server):
 def test_a_preview_that_runs_out_of_time_says_so(workspace):
     workspace.add_pages({"https://a.test/": site("A")})
     assert workspace.settings.preview("").complete and not workspace.settings.preview("", seconds=-1).complete
+
+
+def test_a_started_run_has_the_overrides_of_its_workspace(web, tmp_path):
+    web.site("a.test", site("A"))
+    (tmp_path / "config.toml").write_text(f"[General]\ndns_servers = {json.dumps(web.general['dns_servers'])}\n")
+    workspace = Workspace(tmp_path, **web.general)
+    workspace.zones.add_file("list.txt", io.BytesIO(b"a.test\n"))
+    workspace.work.start()
+    while workspace.work.running():
+        time.sleep(0.05)
+    assert workspace.status().outcomes == {"indexed": 1}

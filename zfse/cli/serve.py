@@ -48,7 +48,7 @@ def _listening(workspace: Workspace, port: int | None) -> socket:
     from zfse.web.listening import listen
 
     general = workspace.config.general
-    workspace.status()  # A store that cannot be opened is better known now.
+    is_empty = "indexed" not in workspace.status().outcomes
     token = Secret.of(workspace.paths).token
     listener = listen(general.listen_addr, general.listen_port if port is None else port)
     host, port = listener.getsockname()[:2]
@@ -58,6 +58,8 @@ def _listening(workspace: Workspace, port: int | None) -> socket:
     if general.public_url:
         say(f"In public  {general.public_url}")
     say(f"Settings   {address}/settings?token={token}")
+    if is_empty:
+        say(f"Fill it    {address}/work?token={token}")
     return listener
 
 

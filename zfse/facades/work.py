@@ -1,11 +1,12 @@
 """`workspace.work`: what the pipeline has to do and is doing, and runs in a process of their own."""
 
+import os
 import subprocess
 import sys
 import threading
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from zfse import activity
 from zfse.activity import Activity, Run
@@ -53,13 +54,19 @@ class Work(Facade):
         command = [sys.executable, "-P", "-m", "zfse", "run", *["--retry"] * retry, *["--yes"] * confirmed]
         command += [f"--spider={spider}", f"-config={paths.config}", f"-cache={paths.cache}"]
         command += [f"-zoneFiles={paths.zone_files}"]
+        environment = os.environ | _as_variables(self._folder.overrides)
         with locking(paths.cache / "start.lock"):
             if self.running():
                 raise UsageError("A run is going on already.")
             before = self.latest()
             with self._output.open("wb") as output:
                 process = subprocess.Popen(
-                    command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+                    command,
+                    stdin=subprocess.DEVNULL,
+                    stdout=output,
+                    stderr=output,
+                    start_new_session=True,
+                    env=environment,
                 )
             threading.Thread(target=process.wait, daemon=True).start()  # or it would stay as a zombie
             deadline = time.monotonic() + _START_SECONDS
@@ -93,3 +100,9 @@ class Work(Facade):
             file.seek(skipped)
             lines = file.read().decode(errors="replace").splitlines()
         return lines[1:] if skipped else lines
+
+
+def _as_variables(general: dict[str, Any]) -> dict[str, str]:
+    """Keys of [General], as the environment overrides them."""
+    texts = {key: " ".join(value) if isinstance(value, list | tuple) else str(value) for key, value in general.items()}
+    return {f"ZFSE_{key.upper()}": text for key, text in texts.items()}

@@ -43,9 +43,13 @@ function key(node) {
   return `${node.nodeName} ${node.id} ${node.name}`;
 }
 
+let took = 0;
 while (true) {
-  await new Promise((resume) => setTimeout(resume, SECONDS * 1000));
+  // An answer that is slow to make is asked for less often.
+  await new Promise((resume) => setTimeout(resume, Math.min(Math.max(SECONDS * 1000, 5 * took), 20_000)));
   if (document.hidden) continue;
+  const asked = performance.now();
   const answered = await refresh().then(() => true, () => false);
+  took = performance.now() - asked;
   document.getElementById("offline").hidden = answered;
 }
