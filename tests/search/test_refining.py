@@ -37,7 +37,7 @@ def test_a_filter_only_narrows_a_query(pieces):
     except UsageError:
         assume(False)
     assume(before.terms)
-    refined = parse(Conditions(query).refined(add="lang:de"))
+    refined = parse(Conditions.of(query).refined(add="lang:de"))
     assert meaning(refined.root) == meaning(all_of([before.root, parse("lang:de").root]))
 
 
@@ -59,7 +59,7 @@ def meaning(node):
     ],
 )
 def test_only_a_condition_on_the_whole_query_is_removed(query, without):
-    assert Conditions(query).refined(remove=("lang:de",)) == without
+    assert Conditions.of(query).refined(remove=("lang:de",)) == without
 
 
 @pytest.mark.parametrize(

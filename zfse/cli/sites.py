@@ -20,13 +20,15 @@ def status(workspace: Workspace, as_json: bool) -> None:
     if as_json:
         return print_json([counts.as_json()])
     click.echo(funnel(counts, workspace.work.waiting()))
-    if now := workspace.work.activity():
+    run = workspace.work.latest()
+    if run and run.state == "running" and run.activity:
+        now = run.activity
         left = f", {duration(now.seconds_left)} left" if now.seconds_left else ""
-        click.echo(f"{now.stage} now: {now.rate:,.0f} {now.unit} a second{left}.")
-    elif (run := workspace.work.latest()) and run.state in ("killed", "failed"):
-        click.echo(
-            plain(f"The last run {'failed' if run.problems else 'was killed'}. {' '.join(run.problems)}").strip()
-        )
+        click.echo(f"{plain(now.stage)} now: {now.rate:,.0f} {now.unit} a second{left}.")
+    elif run and run.state == "killed":
+        click.echo("The last run was killed. `zfse run` goes on from there.")
+    elif run and run.state == "failed":
+        click.echo(f"The last run failed: {plain(' '.join(run.problems))}")
     return None
 
 

@@ -21,7 +21,7 @@ class Queries(Facade):
         """The query, ready to have a filter added or removed."""
         from zfse.search.refining import Conditions
 
-        return Conditions(text)
+        return Conditions.of(text)
 
     def likely_meaning(self, text: str) -> str | None:
         """What was probably meant by syntax that is nearly right."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from zfse import activity
-from zfse.activity import Activity, Run
+from zfse.activity import Run
 from zfse.errors import UsageError, ZfseError
 from zfse.facades.folder import Facade
 from zfse.files import locking
@@ -30,10 +30,6 @@ class Work(Facade):
     def running(self) -> Run | None:
         run = self.latest()
         return run if run and run.state == "running" else None
-
-    def activity(self) -> Activity | None:
-        run = self.running()
-        return run.activity if run else None
 
     def waiting(self) -> int:
         """How many sites wait for another try."""

@@ -27,7 +27,9 @@ class Addresses:
         for page, site, key, url in graph_pages.searchable(store, only_site):
             self.site[page], self.by_hash[_hash(key)] = site, page
             # A home page may stand at /en/, and an imported page at a URL with tracking parameters.
-            if (not url.endswith(key) or "?" in key or "%" in key) and (target := canonical(url)):
+            may_differ = not url.endswith(key) or "?" in key or "%" in key
+            target = canonical(url) if may_differ else None
+            if target:
                 self.by_hash.setdefault(_hash(target.key), page)
         moves = [(_hash(key), _hash(page_key(url))) for key, url in frontier.moves(store, only_site)]
         for _ in range(_MAX_MOVES):
@@ -66,7 +68,8 @@ class PageLinks:
         self._unsaved = {}
 
     def _hashes(self, page: int) -> tuple[Sequence[int], Sequence[int]]:
-        if known := self._unsaved.get(page) or graph_pages.edges(self._store, page):
+        known = self._unsaved.get(page) or graph_pages.edges(self._store, page)
+        if known:
             return known
         both: tuple[list[int], list[int]] = [], []
         for target, links in followed(graph_sites.links_on(self._store, page)[1]).items():
@@ -91,7 +94,8 @@ def place_pages(store: Store, roots: Sequence[Target]) -> None:
     joined = {meeting[0][-1] for meeting in joins}
     changes = []
     for page, was_distance, was_join in graph_pages.positions(store):
-        if (distance := distances.pop(page, None)) != was_distance or was_join != (page in joined):
+        distance = distances.pop(page, None)
+        if distance != was_distance or was_join != (page in joined):
             changes.append((page, distance, page in joined))
     changes += [(page, distance, page in joined) for page, distance in distances.items()]
     with store.write():

@@ -40,7 +40,9 @@ def _changed_pages(store: Store) -> Iterator[list[int]]:
         store.remember("graph_cursor", changes[-1][0])
     # A block is no change to the indexes, but a blocked site has no say in the graph.
     blocked = graph_sites.blocked(store)
-    if differing := set(blocked) ^ set((store.recall("graph_blocked") or "").split()):
+    blocked_before = (store.recall("graph_blocked") or "").split()
+    differing = set(blocked) ^ set(blocked_before)
+    if differing:
         yield graph_sites.pages_of(store, differing)
         store.remember("graph_blocked", " ".join(blocked))
 
@@ -94,16 +96,21 @@ def _citations(
     """A page's site, the other sites that it links to, and its links to the indexed ones."""
     source, links = graph_sites.links_on(store, page)
     hosts = [(host_of(link.url), link) for link in links if not link.nofollow]
-    if unknown := {host: sites.owner(store, host) for host in {host for host, _ in hosts} - owners.keys()}:
-        ids = graph_sites.node_ids(store, unknown.values())
-        owners.update((host, ids[site]) for host, site in unknown.items())
+    new_hosts = {host for host, _ in hosts} - owners.keys()
+    if new_hosts:
+        site_by_host = {host: sites.owner(store, host) for host in new_hosts}
+        ids = graph_sites.node_ids(store, site_by_host.values())
+        owners.update((host, ids[site]) for host, site in site_by_host.items())
     targets: dict[int, None] = {}
     cited: dict[str, Citation] = {}
     for host, link in hosts:
-        if (node := owners[host]) != source and (node in targets or len(targets) < MAX_TARGETS):
-            targets[node] = None
-            if node in indexed and (target := canonical(link.url)) and not (target.key in cited and not link.text):
-                cited[target.key] = Citation(node, target.key, link.text[:_MAX_ANCHOR])
+        node = owners[host]
+        if node == source or (node not in targets and len(targets) >= MAX_TARGETS):
+            continue
+        targets[node] = None
+        target = canonical(link.url) if node in indexed else None
+        if target and (link.text or target.key not in cited):
+            cited[target.key] = Citation(node, target.key, link.text[:_MAX_ANCHOR])
     return source, list(targets), list(cited.values())
 
 

@@ -3,7 +3,10 @@
 Appending text would: after `news OR`, `(a b` or `news NOT`, a filter becomes a part of what was left open.
 """
 
+from functools import lru_cache
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from zfse.search.grammar import parser
 from zfse.search.query import parse
@@ -16,31 +19,39 @@ _NOTHING = Or(())
 _OPERATORS = ("AND", "OR", "NOT")
 
 
-class Conditions:
+class Conditions(Struct, frozen=True):
     """A query as the conditions that must all hold. Each is complete, so they can stand in any company."""
 
-    def __init__(self, query: str) -> None:
-        tokens = list(parser().lex(query)) if query.strip() else []
+    parts: list[tuple[str, Node]]  # each as text, and parsed
+
+    @classmethod
+    def of(cls, query: str) -> "Conditions":
+        tokens = list(parser().lex(query))
         texts = [_printed(part) for clause in _clauses(tokens) for part in _conjuncts(clause)]
-        self._parts: list[tuple[str, Node]] = [(text, parse(text).root) for text in texts]
+        return cls([(text, _meaning(text)) for text in texts])
 
     @property
     def say_nothing(self) -> bool:
         """It has signs, but neither a word nor a filter."""
-        return bool(self._parts) and all(node == _NOTHING for _, node in self._parts)
+        return bool(self.parts) and all(node == _NOTHING for _, node in self.parts)
 
     def has(self, condition: str) -> bool:
-        wanted = parse(condition).root
-        return any(node == wanted for _, node in self._parts)
+        wanted = _meaning(condition)
+        return any(node == wanted for _, node in self.parts)
 
     def values(self, facet: str) -> list[str]:
         """What the query demands of a facet, such as "lang"."""
-        return [node.value for _, node in self._parts if isinstance(node, Filter) and node.facet == facet]
+        return [node.value for _, node in self.parts if isinstance(node, Filter) and node.facet == facet]
 
     def refined(self, *, add: str = "", remove: tuple[str, ...] = ()) -> str:
-        unwanted = [parse(condition).root for condition in (*remove, add) if condition]
-        kept = [text for text, node in self._parts if node not in unwanted]
+        unwanted = [_meaning(condition) for condition in (*remove, add) if condition]
+        kept = [text for text, node in self.parts if node not in unwanted]
         return " ".join([*kept, add] if add else kept)
+
+
+@lru_cache(maxsize=256)  # A page of results asks about the same few filters many times.
+def _meaning(condition: str) -> Node:
+    return parse(condition).root
 
 
 def _clauses(tokens: "list[Token]") -> "list[list[Token]]":

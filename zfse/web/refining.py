@@ -8,6 +8,7 @@ from typing import NamedTuple
 from zfse.languages import language_name
 from zfse.names import unicode_name
 from zfse.search.api import Results
+from zfse.search.refining import Conditions
 from zfse.workspace import Workspace
 
 _CHOICES = 4
@@ -27,14 +28,16 @@ def as_filter(name: str, value: str) -> str:
     return f"{name}:{value}" if re.fullmatch(r"[\w.-]+", value) else f'{name}:"{value}"'
 
 
-def chips(workspace: Workspace, query: str, results: Results) -> list[list[Chip]]:
+def chips(workspace: Workspace, conditions: Conditions, results: Results) -> list[list[Chip]]:
     """Groups of filters: those that are on, and those that would leave some of the matches, but not all."""
-    groups = [_small_web(workspace, query, results), *(_choices(workspace, query, results, name) for name in _LABELS)]
+    groups = [
+        _small_web(workspace, conditions, results),
+        *(_choices(workspace, conditions, results, name) for name in _LABELS),
+    ]
     return [group for group in groups if group]
 
 
-def _small_web(workspace: Workspace, query: str, results: Results) -> list[Chip]:
-    conditions = workspace.queries.conditions(query)
+def _small_web(workspace: Workspace, conditions: Conditions, results: Results) -> list[Chip]:
     if conditions.has(_SMALL_WEB):
         return [Chip("Small web only", results.total, conditions.refined(remove=(_SMALL_WEB,)), True)]
     narrower = conditions.refined(add=_SMALL_WEB)
@@ -42,8 +45,8 @@ def _small_web(workspace: Workspace, query: str, results: Results) -> list[Chip]
     return [Chip("Small web only", count, narrower, False)] if 0 < count < results.total else []
 
 
-def _choices(workspace: Workspace, query: str, results: Results, name: str) -> list[Chip]:
-    conditions, label = workspace.queries.conditions(query), _LABELS[name]
+def _choices(workspace: Workspace, conditions: Conditions, results: Results, name: str) -> list[Chip]:
+    label = _LABELS[name]
     chosen = conditions.values(name)
     active = tuple(as_filter(name, value) for value in chosen)
     # Another value takes the place of the chosen one, so its count comes from the search without that.
@@ -66,9 +69,8 @@ def _choices(workspace: Workspace, query: str, results: Results, name: str) -> l
     return sorted(found)
 
 
-def more_from_sites(workspace: Workspace, query: str, results: Results) -> dict[int, Chip]:
+def more_from_sites(workspace: Workspace, conditions: Conditions, results: Results) -> dict[int, Chip]:
     """For the last result of each site that has further matches, by its page's id: the search that shows them all."""
-    conditions = workspace.queries.conditions(query)
     if conditions.values("site") or conditions.values("url"):
         return {}
     exact = [result.document for result in results if result.match == "exact"]

@@ -31,8 +31,10 @@ class Secret:
         paths.cache.mkdir(parents=True, exist_ok=True)
         with open(paths.cache / TOKEN_FILE, "a+", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
             file.seek(0)
-            if not (token := file.read().strip()):
-                file.write(token := secrets.token_urlsafe(24))
+            token = file.read().strip()
+            if not token:
+                token = secrets.token_urlsafe(24)
+                file.write(token)
         return cls(token, paths.cache / ".web-signed-out")
 
     def new_session(self) -> str:

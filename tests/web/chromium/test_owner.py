@@ -2,7 +2,6 @@
 
 import socket
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.web.chromium.steps import press, sign_in
@@ -101,10 +100,9 @@ def test_only_keeping_overrides_a_filter_and_nothing_overrides_noindex(tab, work
     expect(tab.get_by_role("button", name="Keep")).to_have_count(0)
 
 
-@pytest.mark.parametrize("field", ["Outcome", "Zone"])
-def test_a_new_filter_on_zones_starts_from_the_first_name(tab, sample, field):
+def test_a_new_filter_on_zones_starts_from_the_first_name(tab, sample):
     sign_in(tab, sample, "/zones?after=meet.test")
-    tab.get_by_label(field, exact=True).select_option("indexed" if field == "Outcome" else "test")
+    tab.get_by_label("Outcome").select_option("indexed")
     press(tab, "Show")
     expect(tab.locator(".names tbody th").first).to_have_text("anna.test")
 

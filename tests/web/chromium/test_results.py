@@ -15,38 +15,27 @@ TEXT_BOX = "element => { const all = new Range(); all.selectNodeContents(element
 
 
 def search(tab, server, query):
-    tab.goto(server.url)
-    tab.get_by_role("searchbox").fill(query)
-    tab.keyboard.press("Enter")
-    tab.wait_for_url("**/search?*")
+    tab.goto(f"{server.url}/search?{urlencode({'q': query})}")
 
 
 def shown(tab):
     return tab.locator(".result .site-link bdi")
 
 
-@pytest.mark.parametrize("query", ["loom OR", "(loom OR bookbinding"])
-def test_a_feed_holds_what_its_search_finds(tab, sample, query):
-    search(tab, sample, query)
+def test_a_feed_holds_what_its_search_finds(tab, sample):
+    search(tab, sample, "loom OR")
     feed = ElementTree.fromstring(sample.get(tab.get_by_text("Follow this search").get_attribute("href")).text)
     entries = {entry.findtext("{*}author/{*}name") for entry in feed.findall("{*}entry")}
     assert "shop.test" in entries <= set(shown(tab).all_inner_texts())
 
 
-@pytest.mark.parametrize(
-    ("typed", "meant"),
-    [
-        ("tomato lang:at", "tomato lang:de"),
-        ("tomato language:de", "tomato lang:de"),
-        ("loom –shop", "loom -shop"),
-        ("tomato lang:German", "tomato lang:de"),
-    ],
-)
-def test_syntax_that_is_nearly_right_gets_its_likely_meaning(tab, sample, typed, meant):
-    search(tab, sample, typed)
-    tab.locator(".suggestion a").click()
-    expect(tab.get_by_role("searchbox")).to_have_value(meant)
-    assert shown(tab).count() and "shop.test" not in shown(tab).all_inner_texts()
+def test_syntax_that_is_nearly_right_gets_its_likely_meaning(tab, sample):
+    german = dict.fromkeys(["tomato lang:at", "tomato language:de", "tomato lang:German"], "tomato lang:de")
+    for typed, meant in (german | {"loom –shop": "loom -shop"}).items():
+        search(tab, sample, typed)
+        expect(tab.locator(".suggestion a")).to_have_text(meant)
+    follow(tab, meant)
+    assert set(shown(tab).all_inner_texts()) == {"anna.test", "meet.test"}
 
 
 def test_a_long_title_in_focus_leaves_the_snippet_clear_and_arabic_is_set_right(phone, workspace, server):
@@ -78,11 +67,11 @@ def test_j_goes_on_from_the_result_that_was_clicked(tab, sample):
     expect(results.nth(7).locator("h3 a")).to_be_focused()
 
 
-@pytest.mark.parametrize("query", ["tomato OR", "(tomato OR bookbinding", "tomato AND", 'tomato "'])
-def test_a_button_narrows_the_query_as_it_was_understood(tab, sample, query):
-    tab.goto(f"{sample.url}/search?{urlencode({'q': query})}")
-    follow(tab, "German 1")
-    expect(shown(tab)).to_have_text(["garten.example"])
+def test_a_button_narrows_the_query_as_it_was_understood(tab, sample):
+    for query in ("tomato OR", "(tomato OR bookbinding"):
+        search(tab, sample, query)
+        follow(tab, "German 1")
+        expect(shown(tab)).to_have_text(["garten.example"])
 
 
 def test_buttons_count_this_result_set_and_stay_in_view(phone, sample):

@@ -40,16 +40,17 @@ def page(request: Request) -> web.Response:
         problem = str(error).removesuffix(f" Did you mean: {meant}")  # That becomes a link.
         status = 400 if isinstance(error, UsageError) else 503
         return request.page("search.html", status, query=query, number=number, problem=problem, meant=meant)
+    conditions = workspace.queries.conditions(query)
     buttons, more_from = [], {}
     with suppress(UsageError, TooSlow):  # A query at its limits has no room for a filter.
-        buttons, more_from = chips(workspace, query, results), more_from_sites(workspace, query, results)
+        buttons, more_from = chips(workspace, conditions, results), more_from_sites(workspace, conditions, results)
     return request.page(
         "search.html",
         query=query,
         number=number,
         problem="",
         results=results,
-        conditions=workspace.queries.conditions(query),
+        conditions=conditions,
         chips=buttons,
         more_from=more_from,
         reached=offset + len(results),

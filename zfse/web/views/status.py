@@ -38,7 +38,8 @@ def funnel(status: Status) -> Iterator[Step]:
     yield Step("Known", left)
     for name, reason, outcomes in _STEPS:
         lost = sum(status.outcomes.get(outcome, 0) for outcome in outcomes)
-        yield Step(name, left := left - lost, lost, reason)
+        left -= lost
+        yield Step(name, left, lost, reason)
     indexed = status.outcomes.get(Outcome.INDEXED, 0)
     yield Step("Indexed", indexed, left - indexed, "junk or unwanted")
 
