@@ -195,13 +195,13 @@ def test_allowing_a_network_brings_its_sites_back(web, workspace):
     assert outcomes(workspace, "intranet.test") == ["indexed"]
 
 
-def test_a_parked_address_costs_no_connection_unless_the_site_is_unblocked(web, workspace):
+def test_a_parked_address_costs_no_connection_unless_the_site_is_kept(web, workspace):
     web.site("lot.test")
     workspace.paths.rules.mkdir()
     (workspace.paths.rules / "parked_addresses.txt").write_text("127.0.0.0/24  # ours\n")
     assert outcomes(workspace, "lot.test") == ["parked_address"]
     assert not web.connections
-    workspace.unblock("lot.test")
+    workspace.keep("lot.test")
     assert outcomes(workspace, "lot.test") == ["indexed"]
 
 

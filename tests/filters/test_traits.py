@@ -60,14 +60,14 @@ def test_generators(read, markup, headers, generator):
     assert read(markup, headers=headers).generator == generator
 
 
-def test_presets_swap_without_a_crawl_and_unblock_overrides(workspace):
+def test_presets_swap_without_a_crawl_and_keep_overrides(workspace):
     pages = {"ann.test": PERSON, "acme.test": COMPANY, "diary.test": WORDPRESS + PERSON, "facebook.com": PERSON}
     workspace.add_pages({f"https://{site}/": html for site, html in pages.items()})
     Workspace.init(workspace.root, "smallweb")
     workspace.import_warc()
     assert [workspace.why(site).outcome for site in pages] == ["indexed", "corporate", "site_builder", "excluded"]
     assert '"careers" in its labels' in workspace.why("acme.test").detail
-    workspace.unblock("acme.test")
+    workspace.keep("acme.test")
     assert workspace.why("acme.test").outcome == "indexed"
     Workspace.init(workspace.root, "general")
     workspace.import_warc()

@@ -83,7 +83,7 @@ class Screen:
         return admitted
 
     def follow_lists(self) -> None:
-        """Bring the store in line with blocked.txt, unblocked.txt and roots.txt."""
+        """Bring the store in line with blocked.txt, kept.txt and roots.txt."""
         self._read_lists()
         stored = sites.marks(self._store)
         differing = {name for name in {*stored, *self._marks} if stored.get(name) != self._marks.get(name)}
@@ -131,6 +131,11 @@ class Screen:
         domain.root, domain.unblocked, domain.fields = bool(marks & Mark.ROOT), bool(marks & Mark.UNBLOCKED), {}
         return domain
 
+    @property
+    def outdated(self) -> bool:
+        """Whether other filters screened the stored sites."""
+        return bool(self._store.recall("screened_by") != self._fingerprint)
+
     def follow_filters(self) -> None:
         """Screen the stored sites again if the filters have changed, going on where an earlier run stopped."""
         store = self._store
@@ -138,7 +143,7 @@ class Screen:
             self._remember(subdomains_screened_by=None)
             self._follow_exclusions()
             self._remember(subdomains_screened_by=self._fingerprint)
-        if store.recall("screened_by") == self._fingerprint:
+        if not self.outdated:
             return
         after = store.recall("screened_to") if store.recall("screening_by") == self._fingerprint else ""
         with Stage("Filtering names", fates.status(store).domains, "sites") as stage:

@@ -1,10 +1,11 @@
 """`zfse run --dry-run`: what the present filters would change, found offline and without writing."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from msgspec import Struct
 
@@ -19,6 +20,7 @@ from zfse.zones.loading import unloaded_domains
 
 _EXAMPLES = 3
 _Move = tuple[str, str, str, str]  # the unit, before, after, and a name
+Limit = Callable[[Iterator[Any]], Iterator[Any]]
 
 
 class Change(Struct):
@@ -31,7 +33,8 @@ class Change(Struct):
     examples: list[str]
 
 
-def dry_run(config: Config) -> list[Change]:
+def dry_run(config: Config, limit: Limit = iter) -> list[Change]:
+    """`limit` may cut each pass over names or pages short."""
     announce_plugins(config)
     counts: dict[tuple[str, str, str], int] = defaultdict(int)
     examples: dict[tuple[str, str, str], list[str]] = defaultdict(list)
@@ -40,7 +43,7 @@ def dry_run(config: Config) -> list[Change]:
         if not path.exists():
             path = Path(stack.enter_context(TemporaryDirectory()), path.name)
         session = Session(config, stack.enter_context(open_store(path)), CrashGuard(None))
-        for moves in (_site_moves(session), _page_moves(session)):
+        for moves in (_site_moves(session, limit), _page_moves(session, limit)):
             for unit, before, after, name in moves:
                 kind = unit, before, after
                 counts[kind] += 1
@@ -49,19 +52,19 @@ def dry_run(config: Config) -> list[Change]:
     return [Change(*kind, count, examples[kind]) for kind, count in counts.items()]
 
 
-def _site_moves(session: Session) -> Iterator[_Move]:
-    for batch in sites.screened_batches(session.store, 5_000):
+def _site_moves(session: Session, limit: Limit) -> Iterator[_Move]:
+    for batch in limit(sites.screened_batches(session.store, 5_000)):
         for (domain, old), new in zip(batch, session.screen([domain for domain, _ in batch]), strict=True):
             if old.outcome != new.outcome:
                 yield "sites", old.outcome or "kept", new.outcome or "kept", domain.name
-    for domains in unloaded_domains(session.config, session.store):
+    for domains in limit(unloaded_domains(session.config, session.store)):
         for domain, new in zip(domains, session.screen(domains), strict=True):
             yield "sites", "new", new.outcome or "pending", domain.name
 
 
-def _page_moves(session: Session) -> Iterator[_Move]:
+def _page_moves(session: Session, limit: Limit) -> Iterator[_Move]:
     trial = Trial(session.config.post_crawl_filters)
-    for page in stale_pages(session.store, session.judge):
+    for page in limit(stale_pages(session.store, session.judge)):
         page.domain.fields = {}
         if not session.screen([page.domain])[0].outcome:
             verdict = judged_again(session.store, session.judge, page)

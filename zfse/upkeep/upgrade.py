@@ -7,13 +7,14 @@ from collections.abc import Callable
 from zfse.config import Paths
 from zfse.errors import ZfseError
 from zfse.files import locking
+from zfse.filters.marks import rename_unblocked
 from zfse.store.connection import EDITION, Store, format_of
 from zfse.upkeep.new_defaults import adopt_new_defaults, written_by_first_release
 
 log = logging.getLogger(__name__)
 
 # The edition that brought each step. A step gives what to tell the user, and does no harm if it runs again.
-STEPS: list[tuple[int, Callable[[Paths], str | None]]] = []
+STEPS: list[tuple[int, Callable[[Paths], str | None]]] = [(2, rename_unblocked)]
 
 
 def upgrade(paths: Paths) -> None:

@@ -23,7 +23,7 @@ from zfse.zones.writer import writer
 
 log = logging.getLogger(__name__)
 
-_LEFTOVERS = ("~", ".bak", ".swp", ".tmp", ".part", ".crdownload")  # of editors and browsers
+LEFTOVERS = ("~", ".bak", ".swp", ".tmp", ".part", ".crdownload")  # of editors and browsers
 _LARGEST_BATCH = 20_000  # keeps memory small and transactions short
 # A version is much smaller if it loses at least so many names and more than this share of them.
 _SUSPECT_LOSSES = ((5, 0.5), (1_000, 0.2))
@@ -47,7 +47,7 @@ class ZoneFile(NamedTuple):
 
 def load_zones(session: Session, *, confirmed: bool = False) -> list[str]:
     """Load the files that changed since the last run. Gives a message for each that failed or was refused."""
-    store, files, seen = session.store, _files(session.config), zones.seen_files(session.store)
+    store, files, seen = session.store, zone_files(session.config), zones.seen_files(session.store)
     missing = seen.keys() - {file.name for file in files}
     if missing:
         zones.forget_files(store, missing)
@@ -85,7 +85,7 @@ def unloaded_domains(config: Config, store: Store) -> Iterator[list[Domain]]:
     seen = zones.seen_files(store)
     with _scratch(config) as scratch:
         listings: list[Listing] = []
-        for file in _files(config):
+        for file in zone_files(config):
             if file.name not in seen or seen[file.name].stamp != file.stamp:
                 try:
                     listings += _read(file, scratch)
@@ -97,13 +97,13 @@ def unloaded_domains(config: Config, store: Store) -> Iterator[list[Domain]]:
                 yield new
 
 
-def _files(config: Config) -> list[ZoneFile]:
+def zone_files(config: Config) -> list[ZoneFile]:
     """The newest first, so that an old version beside a new one is not loaded only to be replaced."""
     folder, found = config.paths.zone_files, []
     if not folder.exists() and folder != config.paths.root / "zone-files":
         raise UsageError(f"There is no folder {folder} to take zone files from.")
     for path in files_in(folder):
-        if path.name.lower().endswith(_LEFTOVERS):
+        if path.name.lower().endswith(LEFTOVERS):
             continue
         name = printable(path.name if path == folder else path.relative_to(folder))
         status = path.stat()
