@@ -44,10 +44,10 @@ def record(file):
     return domain, True, Fetch(f"https://{domain}/", 200, [("content-type", "text/html")], body, 0)
 
 
-def with_text(page, text):
+def with_text(page, text, content_end):
     changed = copy(page)
     changed.packed_text, changed.mirror, changed.id = zstandard.compress(text.encode(), 1), hash(text), -page.id
-    changed.text = text
+    changed.text, changed.content_end = text, content_end
     return changed
 
 
@@ -88,7 +88,7 @@ def find_copies(pages, chance):
     for page in long_enough:
         words = page.text.split(" ")
         words[chance.randrange(len(words))] = "changed"
-        found += Likeness(with_text(page, " ".join(words))).is_copy_of(Likeness(page))
+        found += Likeness(with_text(page, " ".join(words), page.content_end)).is_copy_of(Likeness(page))
     report("pages with one word changed that count as copies", 100 * found / len(long_enough), "%")
 
 
@@ -99,10 +99,10 @@ def main():
     arguments, chance = parser.parse_args(), random.Random(1)
     pages = imported(arguments.pages, arguments.work)
     find_copies(pages, chance)
-    quotable = [page for page in pages if not page.nosnippet]
+    quotable = [page for page in pages if not (page.nosnippet or page.unquotable or page.max_snippet)]
     time_snippets("300 to 800 words", [page for page in quotable if 300 <= len(page.content.split()) <= 800], chance)
     texts = ("\n".join(page.text for page in chance.sample(quotable, 150))[:200_000] for _ in range(100))
-    long = [with_text(quotable[0], text) for text in texts]
+    long = [with_text(quotable[0], text, len(text)) for text in texts]
     time_snippets("200,000 characters, words from anywhere", long, chance)
 
 
