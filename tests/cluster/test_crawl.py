@@ -161,9 +161,16 @@ def test_what_stops_a_workers_crawl_reaches_the_user(web, workspace, cluster):
     web.site("good.test")
     workspace.zone("good.test")
     workspace.plugin("""
+        import os
+
         @post_crawl_filter
-        def leaves(page):
-            raise SystemExit("enough")
+        class Leaves:
+            def __init__(self):
+                if "zfse-" in os.path.basename(os.path.dirname(os.path.dirname(__file__))):  # on a worker
+                    raise SystemExit("enough")
+
+            def __call__(self, page):
+                return True
     """)
     with pytest.raises(ZfseError, match=r"No worker can crawl.*enough"):
         workspace.run(scheduler=cluster.address)

@@ -6,19 +6,19 @@ import pickle
 import threading
 import time
 from collections import deque
+from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from distributed import Worker
 
-from zfse.cluster.bundle import unpack
+from zfse.cluster.judging import judge_for
 from zfse.cluster.messages import Batch, Order, Reply, key
 from zfse.crawl.fetcher import LocalFetcher
 from zfse.crawl.net.visit import Visit
 from zfse.errors import ZfseError
-from zfse.filters.judge import Judge
 from zfse.session import rare_collections
 from zfse.version import __version__
 
@@ -29,7 +29,6 @@ _REPLY_BYTES = 2_000_000  # so that a slow network still completes its exchanges
 
 _SessionKey = tuple[str, str]  # the worker's address, since several may share a process, and the workspace
 _sessions: dict[_SessionKey, "_Session"] = {}
-_unpacking = threading.Lock()  # Loading plugins changes sys.path and sys.modules.
 
 
 def version() -> str:
@@ -96,14 +95,14 @@ class _Session(logging.Handler):
         try:
             with ExitStack() as stack, rare_collections():
                 root = Path(stack.enter_context(TemporaryDirectory(prefix="zfse-", dir=scratch)))
-                fetcher = stack.enter_context(closing(_fetcher(bundle, fingerprint, root)))
+                fetcher = stack.enter_context(_fetcher(bundle, fingerprint, root))
                 self._replied = time.monotonic()
                 self._deadline = self._replied + self._lease
                 self.ready.set_result(None)
                 self._crawl(fetcher)
         except ZfseError as error:
             self.error = str(error)
-        except BaseException as error:  # such as a plugin's sys.exit()
+        except BaseException as error:
             self.error = f"{error!a:.200}. Its log has the traceback."
             log.exception("The crawl failed")
         logging.getLogger("zfse").removeHandler(self)
@@ -142,10 +141,12 @@ class _Session(logging.Handler):
                 self._batches.append(pickle.dumps(batch))
 
 
-def _fetcher(bundle: bytes, fingerprint: str, root: Path) -> LocalFetcher:
-    with _unpacking:
-        config = unpack(pickle.loads(bundle), root)
-        judge = Judge(config)
-    if judge.fingerprint != fingerprint:
-        raise ZfseError("Its filters differ from the coordinator's. Install the same zfse and plugin packages on both.")
-    return LocalFetcher(config, judge)
+@contextmanager
+def _fetcher(bundle: bytes, fingerprint: str, root: Path) -> Iterator[LocalFetcher]:
+    with judge_for(pickle.loads(bundle), root) as (config, judge):
+        if judge.fingerprint != fingerprint:
+            raise ZfseError(
+                "Its filters differ from the coordinator's. Install the same zfse and plugin packages on both."
+            )
+        with closing(LocalFetcher(config, judge)) as fetcher:
+            yield fetcher

@@ -13,7 +13,7 @@ from zfse.crawl.net.addresses import read_parked
 from zfse.crawl.net.crawler import Crawler
 from zfse.crawl.net.endings import Endings
 from zfse.crawl.net.visit import Visit
-from zfse.filters.judge import Judge
+from zfse.filters.judge import Judging
 from zfse.model import Fetch
 from zfse.names import home_key, page_key
 from zfse.reports import Job, JobKind, Report
@@ -51,7 +51,7 @@ class LocalFetcher:
     A thread of its own would hand the GIL back and forth at every SQL statement, and so keep the store locked.
     """
 
-    def __init__(self, config: Config, judge: Judge, tell: Callable[[str], None] | None = None) -> None:
+    def __init__(self, config: Config, judge: Judging, tell: Callable[[str], None] | None = None) -> None:
         self._judge = judge
         folder = config.paths.cache if config.paths.cache.is_dir() else None
         self.crawler = Crawler(config.general, read_parked(config.paths.rules), self, folder, tell)
