@@ -37,7 +37,7 @@ LIVE, DEAD, CRAWLED, LINKS = 145_000, 345_000, 10_000, 20
 
 def fetches():
     chance = random.Random(1)
-    for number, page in enumerate(page for batch in made_up(LIVE, seed=2) for page in batch):
+    for number, page in enumerate(page for batch in made_up(LIVE, median=80) for page in batch):
         # A few sites get most of the links.
         targets = (int(LIVE * chance.random() ** 3) for _ in range(LINKS))
         links = "".join(f'<li><a href="https://live{n}.example/">{page.title[: n % 20]}</a>' for n in targets)

@@ -4,13 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from zfse.errors import ConfigError, UsageError, ZfseError
-from zfse.handlers import indexer, post_crawl_filter, pre_crawl_filter, ranker
+from zfse.handlers import indexer, page_ranker, post_crawl_filter, pre_crawl_filter, ranker
 from zfse.model import Document, Domain, Link, Page
 from zfse.outcomes import Outcome, Rejected
 from zfse.version import __version__
 
 if TYPE_CHECKING:
     from zfse.search.api import Candidate, Indexer, Query, Result, Results
+    from zfse.search.pages import Pages
     from zfse.workspace import Workspace
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "Link",
     "Outcome",
     "Page",
+    "Pages",
     "Query",
     "Rejected",
     "Result",
@@ -31,6 +33,7 @@ __all__ = [
     "ZfseError",
     "__version__",
     "indexer",
+    "page_ranker",
     "post_crawl_filter",
     "pre_crawl_filter",
     "ranker",
@@ -41,4 +44,5 @@ def __getattr__(name: str) -> Any:
     # Loaded on first use, so that each command imports only the layers that it needs.
     if name not in __all__:
         raise AttributeError(f"module 'zfse' has no attribute {name!r}")
-    return getattr(import_module("zfse.workspace" if name == "Workspace" else "zfse.search.api"), name)
+    module = {"Workspace": "zfse.workspace", "Pages": "zfse.search.pages"}.get(name, "zfse.search.api")
+    return getattr(import_module(module), name)

@@ -54,7 +54,7 @@ def test_only_changed_pages_are_indexed_again(workspace, caplog):
     workspace.add_pages({"https://s0.test/": page("Birch", head='<meta name="robots" content="noindex">')})
     assert workspace.found("birch") == []
     with Database(index_files(workspace)[0]) as db:
-        assert db.value("SELECT count(*) FROM words('birch')") == 0
+        assert db.value("SELECT count(*) FROM places") == 4
 
 
 def test_an_index_is_rebuilt_alone_when_its_options_change(shelf, workspace):

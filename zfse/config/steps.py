@@ -110,9 +110,7 @@ def _significant(file: Path) -> bytes:
 
 def parameters(handler: Handler) -> dict[str, inspect.Parameter]:
     """A handler's options: all but the arguments that zfse itself passes."""
-    target = handler.target
-    passed = int(handler.kind is Kind.INDEXER) if isinstance(target, type) else 1 + (handler.kind is Kind.RANKER)
-    found = list(inspect.signature(target).parameters.values())[passed:]
+    found = list(inspect.signature(handler.target).parameters.values())[handler.arguments :]
     return {p.name: _evaluated(p, handler) for p in found if p.kind in (p.KEYWORD_ONLY, p.POSITIONAL_OR_KEYWORD)}
 
 

@@ -12,6 +12,7 @@ from zfse.graph.pages import PageLinks
 from zfse.graph.refresh import ranked, up_to_date
 from zfse.lists.roots import root, root_targets
 from zfse.store import Store, browse, documents, graph_pages, graph_ranks, graph_sites, open_store
+from zfse.store.standing import Standing
 
 _JOINS_ON_A_MAP = 20
 
@@ -100,10 +101,12 @@ class Graph:
 
     @contextmanager
     def _current_in(self, store: Store) -> Iterator[None]:
+        standing = Standing(store).version
         with up_to_date(self._config, store):
             yield
         # Catching up may have changed what the indexes hold of a page's standing.
-        if documents.count_changes_after(store, store.recall("graph_cursor") or 0):
+        changed = documents.count_changes_after(store, store.recall("graph_cursor") or 0)
+        if changed or Standing(store).version != standing:
             from zfse.search.indexes import Indexes
 
             with closing(Indexes(self._config, store)) as indexes:

@@ -14,12 +14,13 @@ from zfse.errors import ZfseError
 from zfse.files import locking
 from zfse.search import text
 from zfse.store import Database, Store, documents
+from zfse.store.standing import Standing
 from zfse.store.upkeep import delete
 
 log = logging.getLogger(__name__)
 
 # Indexes are rebuilt when this changes. Raise it with any change to what the built-in indexers store.
-FORMAT = "2"
+FORMAT = "3"
 LAYOUT = f"{FORMAT} {text.VERSION}"
 _CREATE_CURSOR = """
     CREATE TABLE IF NOT EXISTS zfse_cursor AS SELECT ? AS store, 0 AS sequence, '' AS key, 0 AS built, ? AS layout
@@ -108,21 +109,33 @@ class Index:
 
     def advance(self, size: int) -> int:
         """Take in the next changes, and move the cursor in the same transaction. Returns how many there were."""
+        with self._writing() as db:
+            changes = documents.changes_after(self.store, db.value("SELECT sequence FROM zfse_cursor"), size)
+            if changes:
+                self._apply([page for _, page in changes])
+                sequence, page = changes[-1]
+                key = documents.key_of(self.store, page)
+                db.execute("UPDATE zfse_cursor SET sequence = ?, key = ?", (sequence, key))
+            if len(changes) < size:
+                db.execute("UPDATE zfse_cursor SET built = 1 WHERE NOT built")
+        return len(changes)
+
+    def settle(self) -> None:
+        """When nothing waits for it, an indexer may tidy up, and take in ranks and distances that have changed."""
+        self.open()
+        if hasattr(self.indexer, "caught_up"):
+            with self._writing():
+                self.indexer.caught_up(Standing(self.store))
+
+    @contextmanager
+    def _writing(self) -> Iterator[Database]:
         db = self.open()
         try:
             with self.guarded(), self._locked(), db.write():
-                changes = documents.changes_after(self.store, db.value("SELECT sequence FROM zfse_cursor"), size)
-                if changes:
-                    self._apply([page for _, page in changes])
-                    sequence, page = changes[-1]
-                    key = documents.key_of(self.store, page)
-                    db.execute("UPDATE zfse_cursor SET sequence = ?, key = ?", (sequence, key))
-                if len(changes) < size:
-                    db.execute("UPDATE zfse_cursor SET built = 1 WHERE NOT built")
+                yield db
         except BaseException:
             self.close()  # the indexer may remember what was rolled back
             raise
-        return len(changes)
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
@@ -168,8 +181,9 @@ class Index:
     def _attach(self) -> Database:
         self.db = IndexFile(self.path, self)
         self._inode = inode(self.path)
+        self.db.execute("PRAGMA page_size = 16384")  # for a new file; large blobs are read in fewer steps
         self.db.execute("PRAGMA synchronous = NORMAL")
-        self.db.execute("PRAGMA wal_autocheckpoint = 6000")
+        self.db.execute("PRAGMA wal_autocheckpoint = 1500")
         self.db.execute("PRAGMA cache_size = -8000")
         return self.db
 

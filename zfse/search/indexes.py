@@ -34,6 +34,9 @@ class Indexes:
         deadline = math.inf if seconds is None else time.monotonic() + seconds
         chosen = [index for index in self.all if not (index.slow and quick_only)]
         counts = [self.follow(index, deadline) for index in sorted(chosen, key=lambda index: index.slow)]
+        if seconds is None:
+            for index in chosen:
+                index.settle()
         if seconds is None and not quick_only:
             self._delete_outdated()
         return max(counts, default=0)

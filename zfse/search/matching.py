@@ -8,7 +8,7 @@ from zfse.search import facets, text
 from zfse.search.compounds import name_words
 from zfse.search.tree import And, Compare, Filter, Node, Not, Or, Words
 
-_OPERATORS = {
+OPERATORS = {
     "<": operator.lt,
     "<=": operator.le,
     "=": operator.eq,
@@ -40,9 +40,7 @@ class _Reading:
             case Filter(name, value):
                 return value in facets.facet(self.document, name)
             case Compare(field, sign, value):
-                return any(
-                    name == field and _OPERATORS[sign](own, value) for name, own in facets.numbers(self.document)
-                )
+                return any(name == field and OPERATORS[sign](own, value) for name, own in facets.numbers(self.document))
             case Words():
                 return self._says(node) or (bool(node.site) and self.matches(Filter("site", node.site)))
 

@@ -32,18 +32,6 @@ def by_id(store: Store, ids: Iterable[int], *, blocked_too: bool = False) -> dic
     return {document.id: document for document in _select(store, where, as_json(list(ids)), blocked_too)}
 
 
-def outlines(store: Store, ids: list[int]) -> dict[int, Document]:
-    """The pages, searchable or not, with only their site and its rank. That is several times quicker to read."""
-    sql = """
-        SELECT id, site, home, coalesce(in_links, 0), coalesce(relative_rank, 0.0)
-        FROM pages LEFT JOIN site_ranks USING (site) WHERE id IN (SELECT value FROM json_each(?))
-    """
-    return {
-        page: Document(id=page, site=site, home=bool(home), in_links=in_links, pagerank=rank)
-        for page, site, home, in_links, rank in store.execute(sql, (as_json(ids),))
-    }
-
-
 def of_site(store: Store, site: str, limit: int) -> list[Document]:
     """A site's searchable pages, its home page first."""
     where = "WHERE pages.site = ? AND NOT blocked ORDER BY pages.home DESC, pages.id LIMIT ?"

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import msgspec
 
 from zfse.store.connection import Store, as_json
+from zfse.store.standing import note_change
 
 _SEARCHABLE = "SELECT id, site, key, url FROM pages WHERE EXISTS (SELECT 1 FROM site_edges WHERE page = id)"
 
@@ -42,7 +43,8 @@ def set_positions(store: Store, rows: Iterable[tuple[int, int | None, bool]]) ->
         INSERT INTO page_standing (page, root_distance, is_join) VALUES (?1, ?2, ?3)
         ON CONFLICT DO UPDATE SET root_distance = ?2, is_join = ?3
     """
-    store.executemany(sql, rows)
+    if store.executemany(sql, rows).rowcount > 0:
+        note_change(store, "standing")
 
 
 def set_joins(store: Store, joins: Iterable[list[list[int]]]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from zfse.store.connection import Store
+from zfse.store.standing import note_change
 
 
 def stored(store: Store, level: str, *, previous: bool = False) -> tuple[Iterator[tuple[int, float]], float | None]:
@@ -26,3 +27,4 @@ def clear(store: Store, level: str) -> None:
     with store.write():
         store.execute("DELETE FROM rankings WHERE level = ?", (level,))
         store.execute("DELETE FROM ranks WHERE level = ?", (level,))
+        note_change(store, "standing")

@@ -9,6 +9,7 @@ import msgspec
 from zfse.model import Domain
 from zfse.names import site_of, without_www
 from zfse.store.connection import Store, as_json
+from zfse.store.standing import note_change
 
 # The columns that `domain()` takes, and the joins that they need.
 DOMAIN = "sites.name, zones.apex, nameservers.hosts, sites.signed, sites.marks, sites.fields"
@@ -91,6 +92,7 @@ def marks(store: Store) -> dict[str, int]:
 
 def set_marks(store: Store, name: str, value: int) -> None:
     store.execute("UPDATE sites SET marks = ? WHERE name = ?", (value, name))
+    note_change(store, "marks")
 
 
 def inherit_founding(store: Store, moves: dict[str, str]) -> None:
