@@ -1,7 +1,7 @@
 """Merges the hits of several indexers by one rule: the weighted mean of their scores, each scaled to its best."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence, Set, Sized
 from itertools import islice
 from math import isfinite
 from operator import itemgetter, mul
@@ -90,7 +90,8 @@ class FullTextSource(Source):
 class Fusion:
     """Hands out pages in order of all that is known without reading them: their fused score, and the page rankers'."""
 
-    def __init__(self, sources: list[Source], rankers: Rankers) -> None:
+    def __init__(self, sources: list[Source], rankers: Rankers, done: Set[int] = frozenset()) -> None:
+        """The pages that are `done` with are never handed out."""
         self.sources, self._rankers = sources, rankers
         self.full_text = next((source for source in sources if isinstance(source, FullTextSource)), None)
         self._others = [source for source in sources if source is not self.full_text]
@@ -99,7 +100,8 @@ class Fusion:
         for source in sources:
             source.share = source.index.step.weight * source.found_any / (total or 1)
         self._weights = [ranker.weight for ranker in rankers.of_pages]
-        self._met: set[int] = set()
+        self._met = set(done)
+        self._to_skip = len(done)
         self._waiting: list[tuple[int, float]] = []  # the best comes last
         for source in self._others:
             self._offer(list(source.scores), source)
@@ -112,10 +114,11 @@ class Fusion:
     def take(self, count: int) -> list[int]:
         # The full text's unread hits are no better than its next `count`, so the best of those waiting are the best.
         if self.full_text:
-            self._offer(self.full_text.read_best(count), self.full_text)
+            self._offer(self.full_text.read_best(count + self._to_skip), self.full_text)
         for source in self._others:
             if len(self._waiting) < count or self.full_text:
-                self._offer(source.read(count), source)
+                self._offer(source.read(count + self._to_skip), source)
+        self._to_skip = 0
         taken, self._waiting = self._waiting[: -count - 1 : -1], self._waiting[:-count]
         return [page for page, _ in taken]
 

@@ -26,11 +26,14 @@ class Loader:
         self._store, self._required, self._vouched, self._deadline = store, required, vouched, deadline
         # Filters are cheap to check again, and a page may have changed since it was indexed.
         self._filters = all_of(p for p in conjuncts(required) if not any(isinstance(n, Words) for n, _ in leaves(p)))
+        self.loaded: set[int] = set()  # those that it let through
 
     def load(self, pages: list[int]) -> list[Document]:
         check_time(self._deadline)
         found = documents.by_id(self._store, pages)
-        return [found[page] for page in pages if page in found and self._passes(found[page])]
+        passing = [found[page] for page in pages if page in found and self._passes(found[page])]
+        self.loaded.update(document.id for document in passing)
+        return passing
 
     def _passes(self, document: Document) -> bool:
         check = self._filters if any(document.id in pages for pages in self._vouched) else self._required

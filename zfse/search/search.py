@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Container, Iterator, Sized
+from collections.abc import Container, Iterator, Set, Sized
 from functools import cached_property, partial
 from itertools import islice, pairwise
 
@@ -32,6 +32,7 @@ _PAGES_PER_SITE = 2
 _MOST_NAMED = 3  # a plain word is the name of a site in every TLD
 _MOST_LOOSE_HITS = 100_000  # read from an indexer that is not exact, in case its iterator has no end
 _MOST_READ = 1_000  # hits that are read to be counted or sorted, where no full-text index can do that
+_SHORTEST_START, _LONGER_WORD = 5, 0.5  # letters, and the weight of a word that only starts so
 _BATCH = 50  # pages
 
 
@@ -57,7 +58,8 @@ class Search:
         yield from ranking.best_first(fusion, loader, "exact")
         if self._plain and not exact and not query.like:
             relaxed = all_of([any_of(_alternatives(self._plain)), self._conditions])
-            yield from ranking.best_first(*self._fused(relaxed, self._conditions, loose_hits=True), "related")
+            fusion, loader = self._fused(relaxed, self._conditions, loose_hits=True, done=loader.loaded)
+            yield from ranking.best_first(fusion, loader, "related")
 
     def highest_first(self, field: str, per_site: int) -> Iterator[Result]:
         """Exact matches by one of their numbers, and then the best of those that lack it."""
@@ -117,7 +119,9 @@ class Search:
             values = {page.id: dict(numbers_of(page)).get(field) for page in self._first_matches}
             yield from sorted((page for page in values if values[page]), key=lambda page: -(values[page] or 0))
 
-    def _fused(self, root: Node, required: Node, *, loose_hits: bool) -> tuple[Fusion, Loader]:
+    def _fused(
+        self, root: Node, required: Node, *, loose_hits: bool, done: Set[int] = frozenset()
+    ) -> tuple[Fusion, Loader]:
         """The hits for a tree, and what loads those of them that meet a requirement.
 
         Indexers that are not exact get the query as it was typed. Without `loose_hits`, they only add to scores.
@@ -134,7 +138,7 @@ class Search:
         vouched: list[Container[int]] = [source.scores for source in sources if source.index.exact]
         if any(not source.index.exact for source in sources):
             required = respelled(required)
-        return Fusion(sources, self._rankers), Loader(self._store, required, vouched, self._deadline)
+        return Fusion(sources, self._rankers, done), Loader(self._store, required, vouched, self._deadline)
 
     def _loose_hits(self, index: Index) -> list[Hit]:
         if index not in self._loose:
@@ -187,7 +191,7 @@ def _names_a_site(root: Node) -> bool:
 
 
 def _alternatives(terms: list[Words]) -> list[Words]:
-    """The parts of a query that make a page related: its words, and each two characters of unspaced text."""
+    """The parts of a query that make a page related: its words, longer ones, and each two unspaced characters."""
     found = []
     for term in terms:
         if len(term.tokens) > 2 and any(map(text.is_unspaced, term.tokens)):
@@ -196,4 +200,12 @@ def _alternatives(terms: list[Words]) -> list[Words]:
             found += [term_of(word) for word in term.words]
         else:
             found.append(term)
-    return [term for term in found if not text.STOP_TOKENS.issuperset(term.tokens)] or found
+    found = [term for term in found if not text.STOP_TOKENS.issuperset(term.tokens)] or found
+    return [each for term in found for each in (term, *_longer_words(term))]
+
+
+def _longer_words(term: Words) -> list[Words]:
+    """Those that start with a long word are mostly its compounds: "photography" for `photo`."""
+    if len(term.tokens) > 1 or len(term.tokens[0]) < _SHORTEST_START or not term.tokens[0].isalpha():
+        return []
+    return [replace(term, prefix=True, site="").spelled(term.tokens, _LONGER_WORD)]

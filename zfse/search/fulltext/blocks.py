@@ -9,9 +9,8 @@ from struct import unpack_from
 import numpy as np
 from msgspec import Struct
 
-from zfse.search.fulltext.arrays import Array, bounds_of, narrowed, runs, spans, widened
+from zfse.search.fulltext.arrays import Array, bounds_of, narrowed, spans, widened
 from zfse.search.fulltext.postings import END, Postings, joined
-from zfse.store.connection import LISTED, as_json
 
 TABLES = (
     # `terms` has a newline on both sides of each. `bounds` has where each one's rows start, then their end.
@@ -24,6 +23,7 @@ TABLES = (
     "CREATE TABLE IF NOT EXISTS positions (id INTEGER PRIMARY KEY, counts BLOB, positions BLOB)",
 )
 _BLOCK, _PART = 1_024, 512  # rows
+_FEW_PARTS = 4  # are quicker to read than to choose from
 _TERM_COST = 5  # a term's name and bounds take as much room as this many rows
 _HOLDING = "(SELECT id FROM blocks WHERE segment = ?1 AND first <= ?2 ORDER BY first DESC LIMIT 1)"
 _PARTS = "id >= ?1 << 16 AND id < (?1 + 1) << 16"
@@ -91,13 +91,15 @@ class Blocks:
     def positions(self, entry: Entry, indices: Array) -> tuple[Array, Array]:
         """For some of its rows, by their sorted indices: how many positions each has, and all of those."""
         indices = indices + entry.start
-        firsts, sizes = runs(indices // _PART)
-        parts = indices.take(firsts) // _PART
-        sql = f"SELECT counts, positions FROM positions WHERE id IN {LISTED}"
-        wanted = (parts + (entry.block << 16)).tolist()
-        rows = len(parts) * _PART - max((int(parts[-1]) + 1) * _PART - entry.block_size, 0)
-        counts, starts, positions = _unpacked(self._db.execute(sql, (as_json(wanted),)), rows)
-        indices -= ((parts - np.arange(len(parts))) * _PART).repeat(sizes)  # the parts between were not read
+        if entry.block_size <= _FEW_PARTS * _PART:
+            counts, starts, positions = self._all_positions(entry.block, entry.block_size)
+        else:
+            own_parts = indices // _PART
+            parts = list(dict.fromkeys(own_parts.tolist()))
+            sql = "SELECT counts, positions FROM json_each(?) CROSS JOIN positions ON positions.id = (? << 16) + value"
+            rows = len(parts) * _PART - max((parts[-1] + 1) * _PART - entry.block_size, 0)
+            counts, starts, positions = _unpacked(self._db.execute(sql, (str(parts), entry.block)), rows)
+            indices -= (own_parts - np.array(parts).searchsorted(own_parts)) * _PART  # for the parts that were not read
         counts = counts.take(indices)
         return counts, positions.take(spans(starts.take(indices), counts))
 
