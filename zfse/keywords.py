@@ -11,11 +11,27 @@ from ahocorasick_rs import AhoCorasick
 _EDGELESS = "\u0e00-\u1dff\u2e80-\U0010ffff"
 _INSIDE_A_WORD = re.compile(rf"[^\W_{_EDGELESS}]{{2}}")
 _AMONG_LETTERS = re.compile(rf"[^\W\d_{_EDGELESS}]{{2}}")
+_ASCII = bytes(range(128))
+_MAY_COMBINE = re.compile("[^\x80-\u017f\u2000-\u20cf\u2100-\u27bf]")  # all but Latin letters and common signs
+_FEW = 20
 _JOINERS = (" ", "-", "_", "/", ".", "+", ", ", "\n")
 _MOST_MIXED = 3  # words of a phrase in which each gap may have a joiner of its own
 
 
 def _folded(text: str) -> str:
+    """As `_fully_folded`. Most pages are ASCII but for a few marks, and folding only those takes a quarter as long."""
+    encoded = text.encode(errors="replace")
+    others = encoded.translate(None, _ASCII).decode()
+    if _MAY_COMBINE.search(others) or len(set(others)) > _FEW:
+        return _fully_folded(text)
+    for character in set(others):
+        folded = _fully_folded(character)
+        if folded != character:
+            encoded = encoded.replace(character.encode(), folded.encode())
+    return encoded.lower().decode()
+
+
+def _fully_folded(text: str) -> str:
     return normalize("NFKC", text).casefold()
 
 

@@ -1,6 +1,8 @@
+import random
+
 import pytest
 
-from zfse.keywords import WeightedKeywords
+from zfse.keywords import WeightedKeywords, _folded, _fully_folded
 
 WEIGHTS = {"art": 1, "type design": 2, "盆栽": 4, "C++": 8}
 
@@ -19,3 +21,11 @@ WEIGHTS = {"art": 1, "type design": 2, "盆栽": 4, "C++": 8}
 )
 def test_whole_words_count_once(text, strictly, loosely):
     assert [WeightedKeywords(WEIGHTS, loosely=how)(text) for how in (False, True)] == [strictly, loosely]
+
+
+def test_the_quick_folding_is_the_full_one():
+    chance = random.Random(1)
+    characters = [chr(code) for span in (range(0x370), range(0x2000, 0x2800)) for code in span]
+    for _ in range(5_000):
+        text = "".join(chance.choices(characters, k=4) + chance.choices("aeIO ", k=2))[:: chance.choice([1, -1])]
+        assert _folded(text) == _fully_folded(text)
