@@ -36,6 +36,7 @@ def test_a_removed_word_is_gone_from_everything(workspace, late):
     document = result.document
     shown = [document.text, document.content, document.summary, document.unquotable, result, *workspace.export()]
     assert "zebulon" not in repr(shown).lower()
+    assert "third hive" not in str(result.snippet)
     assert "Honey comes in August" in document.content and "draughty" not in document.content
 
 
