@@ -80,7 +80,7 @@ class LocalFetcher:
             route(visit)
             self._count_one_done()
 
-        self.crawler.route = leave
+        self.crawler.next_stop = leave
 
     def resume(self, visits: Sequence[Visit]) -> None:
         """Take on visits that were handed over, here or elsewhere."""

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from zfse.crawl.net.bodies import BodyReader
 from zfse.crawl.net.client import Client
@@ -26,8 +26,10 @@ class AddressClient:
         self._client, self.address = client, address
         self.contact = Contact.NONE
         self._idle = client.idle.take(address)  # by origin
+        self._room = ExitStack()  # for a long body, until the visit is done with it
 
     def close(self, keep: int = 0) -> None:
+        self._room.close()
         while len(self._idle) > keep:
             self._client.discard(self._idle.pop(next(iter(self._idle))))
 
@@ -68,6 +70,7 @@ class AddressClient:
 
     async def get(self, url: Url, headers: Mapping[str, str], reader: BodyReader) -> Response:
         """The response, with as much of its body as came in time if the reader wants that."""
+        self._room.close()
         request = self._client.request(url, headers)
         if connection := self._idle.pop(url.origin, None):
             try:
@@ -122,6 +125,9 @@ class AddressClient:
         if connection.paused and reader.has_enough(response):
             response.full = True
         elif connection.paused:
-            async with self._client.room_for(reader.wire_limit), clock.timeout(timeout):
+            room = self._client.room_for(reader.wire_limit)
+            await room.acquire()
+            self._room.callback(room.release)
+            async with clock.timeout(timeout):
                 connection.resume()
                 await connection.finish()

@@ -5,6 +5,7 @@ import errno
 import os
 from collections import Counter
 from collections.abc import Callable, Mapping
+from functools import partial
 from urllib.parse import quote
 
 from zfse.config import General
@@ -19,6 +20,7 @@ from zfse.version import __version__
 
 _LEAST_PATIENCE = 5.0
 _NO_ROUTE = {errno.ENETUNREACH, errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT}
+_READ_SIZE = 32 << 10
 _LARGE_BODIES = 64 << 20  # bytes that longer bodies may come to in all, for each limit that they have
 _MOST_LARGE_BODIES = 32
 _TIMEOUTS_OF_A_SILENT_PORT = 8
@@ -41,6 +43,7 @@ class Client:
         self._patience = min(self.timeout, max(_LEAST_PATIENCE, self.timeout / 3))
         self._ports = {"http": general.http_port, "https": general.https_port}
         self._context, self._on_connect = tls.client_context(), on_connect
+        self._new_connection = partial(Connection, memoryview(bytearray(_READ_SIZE)))
         self._timeouts: Counter[tuple[str, int]] = Counter()  # in a row, by address and port
         self._large_bodies: dict[int, asyncio.Semaphore] = {}
         self._headers = (
@@ -68,7 +71,7 @@ class Client:
         port, connection = url.port or self._ports[url.scheme], None
         try:
             async with self.clock.timeout(self._patience):
-                _, connection = await asyncio.get_running_loop().create_connection(Connection, address, port)
+                _, connection = await asyncio.get_running_loop().create_connection(self._new_connection, address, port)
             self._on_connect(address, port)
             if url.scheme == "https":
                 async with self.clock.timeout(self._patience):

@@ -14,12 +14,14 @@ from zfse.outcomes import Outcome, Rejected
 _RECORD = 1 << 14
 
 
-class Connection(asyncio.Protocol):
+class Connection(asyncio.BufferedProtocol):
     """TLS is driven from here: the event loop's own layer copies every byte twice more, holds 256 KiB a connection,
     and misses the end of a body that only close_notify marks.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, buffer: memoryview) -> None:
+        """`buffer` is shared by all connections of the loop. Its size is how far a body can overshoot a pause."""
+        self._buffer = buffer
         self.closed = False
         self.received = 0
         self._loop = asyncio.get_running_loop()
@@ -38,7 +40,7 @@ class Connection(asyncio.Protocol):
         except (ssl.SSLError, ValueError) as error:
             raise Rejected(Outcome.TLS_ERROR, str(error)) from None
         self._handshaking = True
-        self.data_received(b"")
+        self._receive(b"")
         while self._handshaking:
             if self.closed:
                 raise Rejected(Outcome.TLS_ERROR, self._problem[1] if self.received else HUNG_UP)
@@ -92,7 +94,13 @@ class Connection(asyncio.Protocol):
             self._response.end()
         self.close()
 
-    def data_received(self, data: bytes) -> None:
+    def get_buffer(self, size_hint: int) -> memoryview:
+        return self._buffer
+
+    def buffer_updated(self, size: int) -> None:
+        self._receive(bytes(self._buffer[:size]))
+
+    def _receive(self, data: bytes) -> None:
         if self.received < GREETING_BYTES:
             self._greeting += data[:GREETING_BYTES]
         self.received += len(data)

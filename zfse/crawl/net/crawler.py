@@ -20,10 +20,11 @@ from zfse.crawl.net.limits import affordable_concurrency
 from zfse.crawl.net.locator import Locator
 from zfse.crawl.net.nameservers import Nameservers, system_servers
 from zfse.crawl.net.resolver import Resolver
-from zfse.crawl.net.rests import Contact, Miss, Rest, Rests
+from zfse.crawl.net.rests import Contact, Miss, Rests
 from zfse.crawl.net.scheduler import Scheduler, look_ahead
+from zfse.crawl.net.setbacks import Setbacks
 from zfse.crawl.net.usage import Usage
-from zfse.crawl.net.visit import NotFound, Result, Unreachable, Visit, begin
+from zfse.crawl.net.visit import Result, Visit, begin
 from zfse.crawl.net.visitor import Visitor
 from zfse.model import Fetch
 from zfse.names import host_of
@@ -35,10 +36,7 @@ log = logging.getLogger(__name__)
 # Few starts in each turn of the loop keep the turns short, so that a busy CPU slows the intake and not every visit.
 _STARTS_PER_TURN = 8
 _STALE_ADDRESS = 900
-_MOST_ATTEMPTS = 5
 _LONGEST_DOUBTED = 256 << 10  # bytes of a broken body; longer ones are not kept waiting in memory
-_NO_ANSWER = {Outcome.TIMEOUT, Outcome.CONNECTION_ERROR, Outcome.TLS_ERROR, Outcome.REFUSED}
-_MAYBE_OURS = {*_NO_ANSWER, Outcome.IPV6_ONLY, Outcome.ROBOTS_UNAVAILABLE}
 
 
 class Receiver(Protocol):
@@ -60,7 +58,7 @@ class Crawler:
         folder: Path | None = None,
         tell: Callable[[str], None] | None = None,
     ) -> None:
-        self.route: Callable[[Visit], None] = self.admit  # gets each visit that has found its next address
+        self.next_stop: Callable[[Visit], None] = self.admit  # gets each visit that has found its next address
         self._scheme, self._receiver = general.connection_protocol, receiver
         self._concurrency = affordable_concurrency(general.concurrent_connections)
         self.usage = Usage(self._concurrency)
@@ -74,8 +72,8 @@ class Crawler:
         self._visitor = Visitor(general, rules, receiver.ready, tell)
         self._scheduler = Scheduler[Visit](self._concurrency, general.connections_per_address, folder)
         self._unlocated: deque[Visit] = deque()
-        self._locating = self._doubting = 0
-        self._side_lookups = asyncio.Semaphore(self._concurrency // 4 + 1)
+        self._locating = 0
+        self._setbacks = Setbacks(self, self._scheme, self._concurrency)
         self._stirred = asyncio.Event()
         self._tasks = asyncio.TaskGroup()
         self._new: list[Job] = []
@@ -84,7 +82,8 @@ class Crawler:
     @property
     def room(self) -> int:
         """How many more jobs it can use. DNS runs ahead, so that dead names hold no connection slot."""
-        waiting = len(self._new) + len(self._unlocated) + self._locating + self._scheduler.in_memory + self._doubting
+        unlocated = len(self._new) + len(self._unlocated) + self._locating
+        waiting = unlocated + self._scheduler.in_memory + self._setbacks.in_doubt
         return max(look_ahead(self._concurrency) - waiting, 0)
 
     def submit(self, jobs: Sequence[Job]) -> None:
@@ -105,8 +104,8 @@ class Crawler:
         try:
             with closing(self._scheduler), closing(self.client.idle):
                 async with self._tasks:
-                    self._spawn(self._clock.run())
-                    self._spawn(self.health.watch())
+                    self.spawn(self._clock.run())
+                    self.spawn(self.health.watch())
                     while True:
                         await self._stirred.wait()
                         while self._first_hosts:
@@ -119,8 +118,27 @@ class Crawler:
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
 
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
         self._tasks.create_task(work)
+
+    def look_up(self, visit: Visit) -> None:
+        """Queue a visit for DNS, ahead of new jobs."""
+        self._unlocated.appendleft(visit)
+        self._stirred.set()
+
+    def route(self, visit: Visit) -> None:
+        self.next_stop(visit)
+        self._stirred.set()
+
+    def deliver(self, visit: Visit, result: Result) -> None:
+        if self.endings:
+            self.endings.note(visit, result)
+        report = visit.report(result)
+        rest = self.rests.at(visit.address)
+        if rest and rest.asked_for:
+            report.address_rest = rest.seconds_left
+        self._receiver.receive(report)
+        self._stirred.set()
 
     def _start_some(self) -> None:
         for job in self._new:
@@ -133,11 +151,11 @@ class Crawler:
             locate = bool(self._unlocated) and self._locating < self._concurrency
             if locate:
                 self._locating += 1
-                self._spawn(self._enqueue(self._unlocated.popleft()))
+                self.spawn(self._enqueue(self._unlocated.popleft()))
             # A resting address gives up its whole queue at once, which must not all wait in memory.
-            admitted = self._scheduler.take() if self._doubting < look_ahead(self._concurrency) else None
+            admitted = self._scheduler.take() if self._setbacks.in_doubt < look_ahead(self._concurrency) else None
             if admitted:
-                self._spawn(self._stay(*admitted))
+                self.spawn(self._stay(*admitted))
             elif not locate:
                 return
         self._stirred.set()
@@ -148,7 +166,7 @@ class Crawler:
             await self.locator.locate(visit)
             self.route(visit)
         except Rejected as rejection:
-            self._deliver(visit, visit.failure(rejection))
+            self.deliver(visit, visit.failure(rejection))
         finally:
             self._locating -= 1
             self.usage.resolving += time.monotonic() - began
@@ -156,37 +174,40 @@ class Crawler:
 
     async def _stay(self, address: str, visit: Visit) -> None:
         """Take a visit as far as it goes at one address."""
-        began, schemes = time.monotonic(), visit.schemes
+        began = time.monotonic()
         try:
-            rest = self._rest(address)
-            if rest and schemes <= rest.schemes:
-                self._skip(visit, rest)
-                return
-            with closing(AddressClient(self.client, address)) as client:
-                try:
-                    result = await self._steps(visit, client)
-                except Rejected as rejection:
-                    await self._failed(
-                        visit, address, rejection, Miss(rejection.outcome, client.contact, schemes, began)
-                    )
-                    return
-                except Exception as error:  # One strange server must not end a crawl of millions.
-                    log.debug("Fetching %s failed", visit.target, exc_info=True)
-                    result = Failure(Outcome.BAD_RESPONSE, f"{visit.target}: {error!a:.200}")
-                if visit.job.kind is not JobKind.HOME:  # An inner page is seldom the last.
-                    client.keep_alive()
-            if client.contact is Contact.ANSWERED:
-                self.rests.answered(address, visit.job.domain.name, result if isinstance(result, Failure) else None)
-            if result is None:
-                self.route(visit)
-            elif isinstance(result, Fetch) and visit.cut_short and len(result.body) <= _LONGEST_DOUBTED:
-                self._spawn(self._doubt(visit, result, began))
+            if rest := self._setbacks.rest_for(visit):
+                self._setbacks.skip(visit, rest)
             else:
-                self._deliver(visit, result)
+                with closing(AddressClient(self.client, address)) as client:
+                    await self._attempt(visit, client, began)
         finally:
             self._scheduler.release(address)
             self.usage.stayed(address, time.monotonic() - began)
             self._stirred.set()
+
+    async def _attempt(self, visit: Visit, client: AddressClient, began: float) -> None:
+        schemes = visit.schemes
+        try:
+            result = await self._steps(visit, client)
+        except Rejected as rejection:
+            miss = Miss(rejection.outcome, client.contact, schemes, began)
+            await self._setbacks.failed(visit, client.address, rejection, miss)
+            return
+        except Exception as error:  # One strange server must not end a crawl of millions.
+            log.debug("Fetching %s failed", visit.target, exc_info=True)
+            result = Failure(Outcome.BAD_RESPONSE, f"{visit.target}: {error!a:.200}")
+        if visit.job.kind is not JobKind.HOME:  # An inner page is seldom the last.
+            client.keep_alive()
+        if client.contact is Contact.ANSWERED:
+            failure = result if isinstance(result, Failure) else None
+            self.rests.answered(client.address, visit.job.domain.name, failure)
+        if result is None:
+            self.route(visit)
+        elif isinstance(result, Fetch) and visit.cut_short and len(result.body) <= _LONGEST_DOUBTED:
+            self._setbacks.doubt(visit, result, began)
+        else:
+            self.deliver(visit, result)
 
     async def _steps(self, visit: Visit, client: AddressClient) -> Result | None:
         if time.time() - visit.located_at > _STALE_ADDRESS:
@@ -202,80 +223,3 @@ class Crawler:
             if visit.target.host != host:
                 await self.locator.locate(visit)
         return None
-
-    def _rest(self, address: str) -> Rest | None:
-        rest = self.rests.at(address)
-        if rest and not rest.asked_for and self.health.troubled_since(rest.since):  # The silence was ours.
-            self.rests.end(address)
-            return None
-        return rest
-
-    def _skip(self, visit: Visit, rest: Rest) -> None:
-        if rest.asked_for:
-            self._deliver(visit, rest.failure())
-        elif visit.spare_addresses:
-            visit.address = visit.spare_addresses.pop()
-            self.route(visit)
-        else:
-            failure = visit.failure(Rejected(rest.outcome, rest.reason)) if rest.dead else rest.failure()
-            www = visit.at_www(failure, self._scheme) if rest.dead else None
-            self._spawn(self._doubt(visit, failure, rest.since, www, elsewhere=True))
-
-    async def _failed(self, visit: Visit, address: str, rejection: Rejected, miss: Miss) -> None:
-        site, failure = visit.job.domain.name, visit.failure(rejection)
-        unanswered = rejection.outcome in _NO_ANSWER and not failure.postponed
-        if miss.contact is Contact.ANSWERED:
-            self.rests.answered(address, site, failure)
-        elif unanswered and not visit.target.port:
-            self.rests.unanswered(address, site, miss)
-        if isinstance(rejection, Unreachable) and await self.locator.move_on(visit, rejection):
-            self.route(visit)
-            return
-        www = visit.at_www(failure, self._scheme) if unanswered or isinstance(rejection, NotFound) else None
-        if rejection.outcome in _MAYBE_OURS:
-            elsewhere = miss.contact is Contact.NONE or rejection.outcome == Outcome.TIMEOUT
-            self._spawn(self._doubt(visit, failure, miss.began, www, elsewhere=elsewhere))
-        elif www:
-            self._unlocated.appendleft(www)
-        else:
-            self._deliver(visit, failure)
-
-    async def _doubt(
-        self, visit: Visit, result: Result, began: float, www: Visit | None = None, *, elsewhere: bool = False
-    ) -> None:
-        """Believe a failure if the network worked all the while, and otherwise start the job again.
-
-        Then `www` gets its try; with `elsewhere`, only if it is at another address.
-        """
-        self._doubting += 1
-        was_well, www = await asyncio.gather(self.health.network_was_well(began), self._located(www))
-        self._doubting -= 1
-        self._stirred.set()
-        if not was_well and visit.attempts < _MOST_ATTEMPTS:
-            fresh = begin(visit.job, self._scheme)
-            fresh.attempts = visit.attempts + 1
-            self._unlocated.appendleft(fresh)
-        elif www and not (elsewhere and visit.address in (www.address, *www.spare_addresses)):
-            self.route(www)
-        else:
-            if isinstance(result, Failure):
-                result.postponed |= not was_well
-            self._deliver(visit, result)
-
-    async def _located(self, visit: Visit | None) -> Visit | None:
-        if visit:
-            try:
-                async with self._side_lookups:
-                    await self.locator.locate(visit)
-            except Rejected:
-                return None
-        return visit
-
-    def _deliver(self, visit: Visit, result: Result) -> None:
-        if self.endings:
-            self.endings.note(visit, result)
-        report = visit.report(result)
-        rest = self.rests.at(visit.address)
-        if rest and rest.asked_for:
-            report.address_rest = rest.seconds_left
-        self._receiver.receive(report)

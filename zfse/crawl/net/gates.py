@@ -2,13 +2,15 @@
 
 import re
 
-from zfse.crawl.net.prose import has_prose
+from zfse.crawl.net.prose import text_runs
 from zfse.crawl.net.response import Response
 from zfse.crawl.net.urls import Url
 from zfse.outcomes import Outcome, Rejected
 
 LONGEST = 64 << 10  # bytes of a challenge page that are looked at
 
+_MOST_TEXT = 2_500  # bytes; some gates explain themselves at length
+_MOST_BARE_TEXT = 500  # Beyond that, a gate's words count only in the title.
 _HEADERS = ("cf-mitigated", "sg-captcha", "x-amzn-waf-action", "x-vercel-mitigated")
 _CHALLENGES = ("challenge", "captcha")
 # Only what gates put in their own pages, and not the scripts that they add to ordinary ones.
@@ -46,10 +48,15 @@ def check_body(url: Url, status: int, body: bytes, *, page_expected: bool) -> No
     if len(body) > LONGEST or not body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
         return
     html = body.lower()
+    title = _TITLE.search(html)
+    titled = bool(title and _WORDING.search(title[1]))
     if page_expected:
-        title = _TITLE.search(html)
-        worded = title and _WORDING.search(title[1]) and (status == 202 or _NOINDEX.search(html))
-    else:
-        worded = _WORDING.search(html)
-    if (worded or any(marker in html for marker in _MARKUP)) and not has_prose(body):
+        titled = titled and (status == 202 or bool(_NOINDEX.search(html)))
+    markers = [marker for marker in _MARKUP if marker in html]
+    if page_expected and not (titled or markers):
+        return
+    text = b" ".join(filter(None, text_runs(html)))
+    marked = any(marker not in text for marker in markers)  # An article may quote them.
+    worded = not page_expected and len(text) <= _MOST_BARE_TEXT and _WORDING.search(text)
+    if (titled or marked or worded) and len(text) <= _MOST_TEXT:
         raise Rejected(Outcome.BOT_CHECK, f"{url} answered {status} with a challenge")

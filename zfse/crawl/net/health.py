@@ -112,8 +112,9 @@ class Health:
 
     async def control(self) -> None:
         """Ask about a new name right behind a question in doubt. A resolver that drops the one drops the other."""
+        sent_at = time.monotonic()
         if not await self._answers_new_name():
-            self._note_loss(self._new_names)
+            self._note_loss(self._new_names, sent_at)
 
     async def denial_holds(self) -> bool:
         """Whether the resolver, which has just denied a name, still knows others. Waits out any trouble first."""
@@ -146,18 +147,18 @@ class Health:
             return await self._answers_known_name()
         return is_plain(await self._nameservers.probe(made_up_name(self.tld), RdataType.A, [_UNCACHED_WAIT]))
 
-    def _note_loss(self, check: _Check) -> None:
+    def _note_loss(self, check: _Check, sent_at: float) -> None:
         check.troubled_at = time.monotonic()
-        self._nameservers.pace.slow_down()
+        self._nameservers.pace.slow_down(sent_at)
         log.debug("A probe of the resolver failed; now %.0f questions a second", self._nameservers.pace.rate)
 
     async def _await_resolver(self, check: _Check, answers: Callable[[], Awaitable[bool]]) -> None:
         deadline, losses = self._clock.now + RESOLVER_PATIENCE, 0
         while True:
-            asked = self._nameservers.first
+            asked, sent_at = self._nameservers.first, time.monotonic()
             if await answers():
                 break
-            self._note_loss(check)
+            self._note_loss(check, sent_at)
             self._nameservers.demote(asked)
             losses += 1
             if losses == _LOSSES_TO_PAUSE:

@@ -55,8 +55,9 @@ class Pace:
     def speed_up(self) -> None:
         self.rate = min(self.rate + _GROWTH, _FASTEST)
 
-    def slow_down(self) -> None:
-        if time.monotonic() - self._slowed_at > 0.5:
+    def slow_down(self, sent_at: float) -> None:
+        """A question that was sent before the last slowing says nothing about the new rate."""
+        if sent_at - self._slowed_at > 0.5:
             self.rate, self._slowed_at = max(min(self.rate, 4 * _CAUTIOUS) / 2, _SLOWEST), time.monotonic()
 
     def restart(self) -> None:

@@ -1,8 +1,9 @@
 """Tells, without parsing, whether some HTML has text to read."""
 
 import re
+from collections.abc import Iterator
 
-_ENOUGH = 1_000  # bytes, or about 150 words
+_ENOUGH = 700  # bytes, or a good hundred words
 _SHORTEST_RUN = 30  # Anything shorter may be an item of a menu.
 _PIECE = re.compile(
     rb"<(script|style|svg|template)\b(?:[^<]++|<(?!/\1))*+"
@@ -13,13 +14,17 @@ _PIECE = re.compile(
 )
 
 
+def text_runs(html: bytes) -> Iterator[bytes]:
+    """What stands between the tags."""
+    for piece in _PIECE.finditer(html):
+        if text := piece["text"]:
+            yield b" ".join(text.split())
+
+
 def has_prose(html: bytes) -> bool:
     found = 0
-    for piece in _PIECE.finditer(html):
-        text = piece["text"]
-        if text and len(text) >= _SHORTEST_RUN:
-            length = len(b" ".join(text.split()))
-            found += length if length >= _SHORTEST_RUN else 0
-            if found >= _ENOUGH:
-                return True
+    for run in text_runs(html):
+        found += len(run) if len(run) >= _SHORTEST_RUN else 0
+        if found >= _ENOUGH:
+            return True
     return False
