@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
@@ -21,6 +22,7 @@ log = logging.getLogger(__name__)
 RESOLVER_PATIENCE = 300.0  # seconds; then the run ends
 NETWORK_PATIENCE = 35.0  # seconds, while DNS works; then it is more likely that those servers have shut us out
 _CACHED_WAIT, _UNCACHED_WAIT = 1.0, 2.5
+_SLOT = 0.4  # seconds
 _LOSSES_TO_PAUSE = 4
 _WITNESSES = 8
 _FEWEST_WITNESSES = 3  # One or two servers may well go down by themselves.
@@ -57,6 +59,7 @@ class Health:
         self._known_names = _Check(lambda check: self._await_resolver(check, self._answers_known_name), 0.08)
         self._new_names = _Check(lambda check: self._await_resolver(check, self._answers_new_name), 0)
         self._network = _Check(self._await_network, 0)
+        self._lost_in = deque[int](maxlen=500)  # the slots of time in which a lost probe was sent
         self._connected_at = 0.0
         self._witnesses: dict[str, int] = {}  # the ports of the addresses that answered last
         self._pausing: set[_Check] = set()
@@ -110,21 +113,31 @@ class Health:
         if len(self._witnesses) > _WITNESSES:
             del self._witnesses[next(iter(self._witnesses))]
 
-    async def control(self) -> None:
-        """Ask about a new name right behind a question in doubt. A resolver that drops the one drops the other."""
+    async def control(self) -> float:
+        """Ask about a new name right behind a question in doubt, and give the time of asking.
+
+        A resolver that drops the one drops the other.
+        """
         sent_at = time.monotonic()
         if not await self._answers_new_name():
             self._note_loss(self._new_names, sent_at)
+        return sent_at
+
+    def kept_up(self, moment: float) -> bool:
+        """Whether all the controls that were sent around then have been answered."""
+        return all(abs(slot - _slot(moment)) > 1 for slot in self._lost_in)
+
+    async def await_resolver(self) -> None:
+        """Returns when it answers about new names."""
+        await self._passed(0, self._new_names)
 
     async def denial_holds(self) -> bool:
         """Whether the resolver, which has just denied a name, still knows others. Waits out any trouble first."""
         return await self._passed(time.monotonic(), self._known_names)
 
-    async def resolver_was_well(self, since: float) -> bool:
-        """Whether every control has been answered since then. Waits out any trouble first."""
-        if self._new_names.troubled_at < since:
-            return await self._passed(since, self._network)
-        return await self._passed(since, self._new_names)
+    async def network_held(self, since: float) -> bool:
+        """Whether web servers could be reached all the while. A resolver on this machine outlives the network."""
+        return await self._passed(since, self._network)
 
     async def network_was_well(self, since: float) -> bool:
         """Whether the failure of a visit that began then can be believed. Waits out any trouble first."""
@@ -149,6 +162,8 @@ class Health:
 
     def _note_loss(self, check: _Check, sent_at: float) -> None:
         check.troubled_at = time.monotonic()
+        if _slot(sent_at) not in self._lost_in:
+            self._lost_in.append(_slot(sent_at))
         self._nameservers.pace.slow_down(sent_at)
         log.debug("A probe of the resolver failed; now %.0f questions a second", self._nameservers.pace.rate)
 
@@ -216,6 +231,10 @@ class Health:
                 log.info("The DNS resolver is back.")
                 self._nameservers.pace.restart()
                 self.up.set()
+
+
+def _slot(moment: float) -> int:
+    return int(moment / _SLOT)
 
 
 def _is_positive(answer: Message | None) -> bool:

@@ -8,7 +8,7 @@ from zfse.crawl.net.address_client import CONNECTIONS_PER_VISIT
 
 log = logging.getLogger(__name__)
 
-_FILES_PER_SLOT = CONNECTIONS_PER_VISIT + 5  # and an idle one, and a DNS question sent three times, with its control
+_FILES_PER_SLOT = CONNECTIONS_PER_VISIT + 6  # and an idle one, and a DNS question sent three times, with two controls
 _OTHER_FILES = 64
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections import OrderedDict
+from collections.abc import Sequence
 
 import dns.exception
 from dns.message import Message
@@ -17,9 +18,12 @@ from zfse.crawl.net.wildcards import Wildcards
 from zfse.outcomes import Outcome, Rejected
 
 _WAITS = (1.0, 1.5, 2.5)
+# By the proofs in hand. Each repeat of a silent name takes up room in the resolver, so there are no more than needed.
+_LATER_WAITS = ((1.5, 3.5), (5.0,))
 _LIFETIME = 300  # Short, since it only has to serve redirects and the spider's next pages.
 _CACHE_SIZE = 10_000
-_MOST_ROUNDS = 12
+_MOST_ROUNDS = 20
+_PROOFS = 2  # questions that must have failed while the resolver kept up
 
 Records = tuple[list[str], str]  # the addresses, and the name that an alias led to
 
@@ -76,39 +80,42 @@ class Resolver:
 
     async def _look_up(self, host: str, kind: RdataType) -> Records:
         """Anything but a record is believed only once the resolver has shown that it works."""
+        proofs = 0
         for repeat in range(_MOST_ROUNDS):
             await self._health.up.wait()
             began = time.monotonic()
-            answer, controlled = await self._ask(host, kind, in_doubt=bool(repeat))
-            if not is_plain(answer):
-                if controlled and await self._health.resolver_was_well(began):
-                    raise _failure(host, answer)
-                continue
-            assert answer
-            records = _records(answer, kind)
-            if records[0]:
-                return records
-            if await self._health.denial_holds():
-                if answer.rcode() == Rcode.NXDOMAIN:
+            answer, controls = await self._ask(host, kind, _LATER_WAITS[proofs] if repeat else _WAITS, bool(repeat))
+            if answer and is_plain(answer):
+                records = _records(answer, kind)
+                if not records[0] and not await self._health.denial_holds():
+                    continue
+                if not records[0] and answer.rcode() == Rcode.NXDOMAIN:
                     raise Rejected(Outcome.NXDOMAIN, f"{host} does not exist")
-                return [], ""
+                return records
+            kept_up = [self._health.kept_up(moment) for moment in await asyncio.gather(*controls)]
+            proofs += sum(kept_up)
+            if proofs >= _PROOFS:
+                if await self._health.network_held(began):
+                    raise _failure(host, answer)
+                proofs = 0
+            elif not all(kept_up):
+                await self._health.await_resolver()
         raise Postponed(Outcome.DNS_TIMEOUT, f"not tried: the resolver kept failing while it was asked about {host}")
 
-    async def _ask(self, host: str, kind: RdataType, *, in_doubt: bool) -> tuple[Message | None, bool]:
-        """The answer, and whether a control question went along."""
-        controls: list[asyncio.Task[None]] = []
+    async def _ask(
+        self, host: str, kind: RdataType, waits: Sequence[float], in_doubt: bool
+    ) -> tuple[Message | None, list[asyncio.Task[float]]]:
+        """The answer, and the controls: one follows each question but a name's very first."""
+        controls: list[asyncio.Task[float]] = []
 
         def send_control(attempt: int) -> None:
-            if attempt == len(_WAITS) - 1 or (in_doubt and not attempt):
+            if attempt or in_doubt:
                 controls.append(asyncio.create_task(self._health.control()))
 
         try:
-            answer = await self._nameservers.ask(host, kind, _WAITS, send_control)
+            return await self._nameservers.ask(host, kind, waits, send_control), controls
         except dns.exception.DNSException:
             raise Rejected(Outcome.NXDOMAIN, f"{host:.100} cannot be a name in the DNS") from None
-        if controls:
-            await asyncio.wait(controls)
-        return answer, bool(controls)
 
 
 def _failure(host: str, answer: Message | None) -> Rejected:
