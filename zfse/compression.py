@@ -26,7 +26,8 @@ _zstd = _Codec()
 
 
 def compress(data: bytes) -> bytes:
-    return _zstd.compress(data)
+    # zstandard leaves its result in a block as large as the input. The copy gives that back.
+    return bytes(memoryview(_zstd.compress(data)))
 
 
 def decompress(packed: bytes) -> bytes:
