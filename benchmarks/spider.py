@@ -166,7 +166,7 @@ def pick(args):
 
     with session(config := Workspace().config) as work:
         links = Frontier(work.store, config.table(Spider), depth=10, recrawl_after=86_400)
-        source = SpiderSource(work, config.table(Spider), links, SpiderStage("", 10**9), stay=False, on_page=None)
+        source = SpiderSource(work, config.table(Spider), links, SpiderStage("", 10**9), reach="web")
         source.take(10)
         began = time.process_time()
         count = sum(len(source.take(100)) for _ in range(30))

@@ -34,6 +34,7 @@ class Fetch(Struct, gc=False):
     fetched_at: float
     truncated: bool = False  # by the read limit
     gzipped: bytes = b""  # the body as one whole gzip stream, if the server sent it so
+    feed_day: str | None = None  # on which its site's feed says that it was published
 
 
 def merged_headers(headers: list[tuple[str, str]]) -> dict[str, str]:

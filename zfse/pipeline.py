@@ -10,6 +10,8 @@ from zfse.backoff import DAY
 from zfse.filters.chain import announce_plugins
 from zfse.filters.refilter import refilter
 from zfse.session import Session
+from zfse.spider.settings import Spider
+from zfse.spider.standing import check_queries, follow_matches, has_spidered
 from zfse.store import fates, schedule
 from zfse.store.clock import follow_clock
 from zfse.store.fates import Status
@@ -38,6 +40,7 @@ def run(
     """`elsewhere` starts a fetcher that takes the place of this process's own."""
     forecast = None
     announce_plugins(session.config)
+    check_queries(session.config)
     session.screen.follow_filters()
     problems = load_zones(session, confirmed=confirmed)
     session.screen.follow_lists()
@@ -50,6 +53,8 @@ def run(
         forecast, troubles = _crawl(session, sample, elsewhere)
         problems += troubles
         refilter(session.store, session.judge)  # for the pages that have returned
+        if sample is None:
+            problems += _follow_sites(session)
         update_indexes(session)
     return RunSummary(fates.status(session.store), schedule.count_waiting(session.store), problems, forecast)
 
@@ -74,6 +79,18 @@ def update_indexes(session: Session) -> None:
     refresh_graph(session.config, session.store)
     with closing(Indexes(session.config, session.store)) as indexes:
         indexes.catch_up()
+
+
+def _follow_sites(session: Session) -> list[str]:
+    has_queries = bool(session.config.table(Spider).follow)
+    if not (has_queries or has_spidered(session.store)):
+        return []
+    from zfse.spider.stage import take_news
+
+    if has_queries:
+        update_indexes(session)
+        follow_matches(session.config, session.store)
+    return take_news(session)
 
 
 def _crawl(

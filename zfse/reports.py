@@ -31,6 +31,7 @@ class Job(Struct, gc=False):
     scheme: str = ""  # if set, the first request uses this one, with no falling back to the other
     control: bool = False  # it only checks whether a healthy site still answers as it did
     issued: float = 0.0  # when it was handed out, on that process's monotonic clock
+    feed_day: str | None = None  # passed on to the `Fetch`
 
 
 class Failure(Struct, gc=False):

@@ -14,7 +14,8 @@ MAX_TARGETS = 500  # of one page
 
 _TRACKING = re.compile(
     r"(?:utm_\w*|[pm][kt]m?_(?:campaign|source|medium|kwd|content)|mc_[ce]id|_hs\w+|_g[al]|(?:fb|g|d|ms|y|tw|tt)cli?d"
-    r"|msclkid|[gw]braid|gad_source|srsltid|igshid|mkt_tok|ref|ref_src|referrer|phpsessid|jsessionid|sessionid)(?:=|$)",
+    r"|msclkid|[gw]braid|gad_source|srsltid|igshid|mkt_tok|ref_src|referrer|phpsessid|jsessionid|sessionid)(?:=|$)"
+    r"|ref(?:=(?:\D*|.*\.[a-z].*))?$",  # With a number in it, `ref` names a page and not a referrer.
     re.I,
 )
 _USER_OR_SESSION = re.compile(r"(?<=://)[^/]*@|;jsessionid=[^/]*", re.I)

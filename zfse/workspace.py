@@ -22,7 +22,7 @@ from zfse.facades.sites import Sites
 from zfse.facades.work import Work
 from zfse.facades.zones import Zones
 from zfse.store import fates
-from zfse.store.fates import Fate, Status
+from zfse.store.fates import Status
 
 if TYPE_CHECKING:
     from zfse.config.catalogue import HandlerHelp
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from zfse.pipeline import RunSummary
     from zfse.search.api import Result, Results
     from zfse.search.engine import Engine
-    from zfse.spider.api import SpiderSummary
+    from zfse.spider.api import SpiderSummary, Story
     from zfse.starter import Preset
     from zfse.upkeep.dry_run import Change
     from zfse.upkeep.export import Format
@@ -105,13 +105,23 @@ class Workspace(Folder):
 
         return dry_run(self.config)
 
-    def spider(self, roots: Iterable[str] = (), *, from_query: str | None = None, **options: Any) -> "SpiderSummary":
+    def spider(
+        self,
+        roots: Iterable[str] = (),
+        *,
+        from_query: str | None = None,
+        from_file: PathLike | None = None,
+        **options: Any,
+    ) -> "SpiderSummary":
         """Follow links. The options are `pages`, `depth`, `stay`, `parse`, `on_page` and the keys of [Spider]."""
+        from zfse.lists.bookmarks import roots_in
         from zfse.pipeline import follow_config, update_indexes
         from zfse.session import session
         from zfse.spider.stage import spider
 
         starts = [roots] if isinstance(roots, str) else list(roots)
+        if from_file is not None:
+            starts += roots_in(Path(from_file))
         if from_query is not None:
             if not (best := [result.document.url for result in self.search(from_query, exact=True)]):
                 raise ZfseError(f'No indexed page matches "{from_query}", so there is nowhere to start.')
@@ -185,14 +195,18 @@ class Workspace(Folder):
         with self.store() as store:
             return fates.status(store)
 
-    def why(self, domain: str, *, live: bool = False, on_step: Callable[[str], None] = lambda step: None) -> Fate:
-        """One site's fate. With `live` it is crawled again first, and `on_step` hears of each step."""
-        from zfse.upkeep.one_site import fate_of, revisit
+    def why(self, domain: str, *, live: bool = False, on_step: Callable[[str], None] = lambda step: None) -> "Story":
+        """The fate of a site, or of the page at a URL.
+
+        With `live` it is crawled again first, and `on_step` hears of each step.
+        """
+        from zfse.spider.stories import story
+        from zfse.upkeep.one_site import revisit
 
         if live:
             revisit(self.config, domain, on_step)
         with self.store() as store:
-            return fate_of(store, domain)
+            return story(self.config, store, domain)
 
     def export(self, outcome: str | None = None) -> Iterator[dict[str, Any]]:
         """Every indexed page, or else every site with the given outcome."""
@@ -208,6 +222,14 @@ class Workspace(Folder):
 
         with self.store() as store:
             write(store, out, format, outcome, compress=compress)
+
+    def export_opml(self, out: BinaryIO, query: str | None = None) -> None:
+        """The feeds of all indexed sites, or of those that match."""
+        from zfse.spider.opml import write_opml
+
+        with self.store() as store:
+            every = (fate.domain.name for fate in fates.with_outcome(store, "indexed"))
+            write_opml(store, every if query is None else self.engine.matching_sites(query), out)
 
     def handlers(self) -> "Sequence[HandlerHelp]":
         from zfse.config.catalogue import catalogue

@@ -4,38 +4,9 @@ from itertools import pairwise
 
 import pytest
 
+from tests.spider.support import asked, later, linking, many, urls
 from tests.support.web import Response, page, redirect
 from zfse import UsageError
-
-
-def linking(title, *links, head="", text=""):
-    """Each link is a URL, or a URL and its text."""
-    pairs = [(link, "more") if isinstance(link, str) else link for link in links]
-    return page(title, text + " ".join(f'<a href="{url}">{label}</a>' for url, label in pairs), head)
-
-
-def many(count, prefix="/p"):
-    return {f"{prefix}{n}": page(f"Page {prefix} {n}") for n in range(count)}
-
-
-def asked(web, name=None):
-    """The pages that were requested, as host and path."""
-    return [f"{r.host}{r.path}" for r in web.log if r.path != "/robots.txt" and name in (None, r.host)]
-
-
-def urls(workspace):
-    return {record["url"] for record in workspace.export()}
-
-
-def a_day_later(workspace):
-    with workspace.store() as store:
-        store.execute("UPDATE fetches SET fetched_at = fetched_at - 90000")
-        store.execute("UPDATE frontier SET fetched_at = fetched_at - 90000, not_before = not_before - 90000")
-
-
-@pytest.fixture(autouse=True)
-def no_pause(workspace):
-    workspace.configure("[Spider]\npause_in_seconds = 0")
 
 
 def chain(web, *names):
@@ -102,7 +73,7 @@ def test_a_root_is_due_after_a_day_and_its_old_posts_are_not(web, workspace):
     web.site("a.test", linking("A", "/p0"), pages=many(2))
     workspace.spider(["a.test"])
     web.site("a.test", linking("A", "/p0", "/p1"), pages=many(2))
-    a_day_later(workspace)
+    later(workspace)
     workspace.spider()
     assert asked(web) == ["a.test/", "a.test/p0", "a.test/", "a.test/p1"]
 
@@ -116,9 +87,9 @@ def test_a_page_from_a_zone_crawl_is_not_fetched_again_but_its_links_are_followe
 
 
 def test_links_that_are_not_followed(web, workspace):
-    unwanted = ["/a.pdf", "/events/2031-05/", "/x/y/x/y/", "/secret", "https://blocked.test/", "mailto:a@a.test"]
+    unwanted = ["/a.pdf", "/wp-login.php", "/x/y/x/y/", "/secret", "https://blocked.test/", "mailto:a@a.test"]
     home = linking("A", "/p0?utm_source=x#top", "/p0", "/hidden", *unwanted, text='<a rel="nofollow" href="/p1">ad</a>')
-    hidden = linking("Hidden", "/p2", head='<meta name="robots" content="noindex">')
+    hidden = linking("Hidden", "/p2", head='<meta name="robots" content="noindex, nofollow">')
     web.site("a.test", home, robots="User-agent: *\nDisallow: /secret", pages=many(3) | {"/hidden": hidden})
     web.site("blocked.test")
     workspace.paths.blocked.write_text("blocked.test\n")
@@ -136,7 +107,7 @@ def test_redirects_and_canonical_urls_give_one_page_each(web, workspace):
     web.site("b.test")
     workspace.spider(["a.test"], url_weights={"v": 5})
     assert urls(workspace) == {f"https://a.test/{p}" for p in ("", "post", "careless", "new")} | {"https://b.test/"}
-    assert "a.test/post" not in asked(web)
+    assert asked(web).count("a.test/post") == 1
     assert asked(web).count("a.test/new") == 1
     for url in ("a.test/new", "a.test/post", "b.test"):
         assert [path.distance for path in workspace.graph.paths(url)] == [1]
@@ -199,7 +170,7 @@ def test_a_favoured_site_is_waited_for_with_a_pause_between_its_pages(web, works
     web.site("a.test", linking("A", *many(3), "https://b.test/"), pages=many(3))
     web.site("b.test")
     workspace.spider(["a.test"], pages=4, pause_in_seconds=0.2, domain_weights={"a.test": 9})
-    times = [request.time for request in web.log if request.path != "/robots.txt"]
+    times = [request.time for request in web.log if request.path not in ("/robots.txt", "/sitemap.xml")]
     assert (len(times), asked(web, "b.test")) == (4, [])
     assert all(later - earlier >= 0.2 for earlier, later in pairwise(times))
 

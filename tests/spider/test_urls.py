@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from zfse import UsageError
 from zfse.lists.roots import add_roots, root_targets
-from zfse.spider.priority import Words
-from zfse.spider.traps import is_trap
+from zfse.spider.kinds import Kind, kind_in_sitemap
+from zfse.spider.traps import skip_rule
 from zfse.urls import canonical
 
 
@@ -14,6 +14,8 @@ from zfse.urls import canonical
     [
         ("HTTPS://A.test:443/x/../y#z", "https://a.test/y"),
         ("https://a.test/?utm_source=x&id=7&fbclid=1&reference=2", "https://a.test/?id=7&reference=2"),
+        ("https://a.test/show.php?ref=7", "https://a.test/show.php?ref=7"),
+        ("https://a.test/?ref=9to5.example&ref=newsletter", "https://a.test/"),
         ("https://me:secret@a.test/@me;jsessionid=1?", "https://a.test/@me"),
         ("http://bücher.test/%7eme/%c3%a9%2f", "http://xn--bcher-kva.test/~me/%C3%A9%2F"),
     ],
@@ -27,7 +29,8 @@ def test_canonical(url, expected):
 def test_a_canonical_url_has_a_key_that_can_be_judged(rest):
     if target := canonical(f"https://{rest}"):
         assert "#" not in target.url
-        assert is_trap(target.key) in (True, False)
+        assert skip_rule(target.key) != ""
+        assert kind_in_sitemap(target.key) in Kind
 
 
 @pytest.mark.parametrize(
@@ -36,28 +39,34 @@ def test_a_canonical_url_has_a_key_that_can_be_judged(rest):
         "a.JPG",
         "x.pdf?dl=1",
         "feed/",
-        "calendar/2020/05",
-        "?month=2020-05",
-        "2099/01/",
         "a/b/a/b/",
         "a/a/a",
         "?replytocom=1",
     ],
 )
 def test_traps(path):
-    assert is_trap(f"a.test/{path}")
+    assert skip_rule(f"a.test/{path}")
 
 
 @pytest.mark.parametrize(
-    "path", ["", "zip", "2020/05/", "2011/11/11/post", "post.php?id=3", "blog/blog/", "events/2020/05/my-talk", "v1.2"]
+    "path",
+    [
+        "",
+        "zip",
+        "2020/05/",
+        "2011/11/11/post",
+        "post.php?id=3",
+        "blog/blog/",
+        "events/2020/05/my-talk",
+        "v1.2",
+        "notes/D3.js",
+        "events/detail.php?id=3",
+        "log.php?date=2009-02-11",
+        "archive/1987/04/",
+    ],
 )
 def test_pages(path):
-    assert not is_trap(f"a.test/{path}")
-
-
-def test_keywords_are_whole_words():
-    weigh = Words({"art": 1, "type design": 2, "盆栽": 4, "C++": 8})
-    assert [weigh(text) for text in ("smart article", "ARTS, type-design", "私の盆栽日記", "c++ tips")] == [0, 3, 4, 8]
+    assert not skip_rule(f"a.test/{path}")
 
 
 @pytest.mark.parametrize(

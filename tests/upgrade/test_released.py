@@ -3,6 +3,7 @@
 import pytest
 
 from zfse import Workspace
+from zfse.lists.roots import root_targets
 from zfse.names import page_key
 
 
@@ -43,7 +44,8 @@ def test_it_gives_the_same_pages_and_fetches_nothing_again(opened, contents, web
     assert found(opened, contents) == contents["found"]
 
     assert opened.run().problems == []
-    assert [name for name, _ in web.dns.questions if name.removeprefix("www.") in contents["outcomes"]] == []
+    looked_up = {name.removeprefix("www.") for name, _ in web.dns.questions} & contents["outcomes"].keys()
+    assert looked_up <= {root.host for root in root_targets(opened.paths.roots)}  # Those are followed daily.
     assert web.log == []
     assert_holds(opened, contents)
     assert found(opened, contents) == contents["found"]

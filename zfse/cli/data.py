@@ -1,7 +1,9 @@
 """`zfse import`, `export`, `backup`, `restore` and `compact`."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -10,9 +12,9 @@ from zfse.cli.sites import funnel
 from zfse.errors import UsageError
 from zfse.files import replacing
 from zfse.progress import size
-from zfse.upkeep.export import Format
 from zfse.workspace import Workspace
 
+_FORMATS = ["jsonl", "csv", "warc", "opml"]
 _EXISTING = click.Path(exists=True, dir_okay=False, path_type=Path)
 _NEW = click.Path(dir_okay=False, path_type=Path)
 
@@ -26,20 +28,25 @@ def import_(workspace: Workspace, files: tuple[Path, ...]) -> None:
 
 
 @command()
-@click.option("--format", "kind", type=click.Choice(["jsonl", "csv", "warc"]), help="By default, what -o's name says.")
+@click.argument("query", nargs=-1)
+@click.option("--format", "kind", type=click.Choice(_FORMATS), help="By default, what -o's name says.")
 @click.option("--outcome", metavar="NAME", help="List the sites with this outcome instead.")
 @click.option("-o", "--output", type=_NEW, help="Write to this file. A WARC named *.gz is compressed.")
-def export(workspace: Workspace, kind: Format | None, outcome: str | None, output: Path | None) -> None:
-    """Write out every indexed page, as JSON Lines, CSV or WARC."""
+def export(workspace: Workspace, query: tuple[str, ...], kind: Any, outcome: str | None, output: Path | None) -> None:
+    """Write out every indexed page as JSON Lines, CSV or WARC; or as OPML, the feeds of the sites that match QUERY."""
     endings = [ending.lower() for ending in output.suffixes] if output else []
-    kind = kind or ("warc" if ".warc" in endings else "csv" if ".csv" in endings else "jsonl")
+    kind = kind or next((name for name in _FORMATS if f".{name}" in endings), "jsonl")
     compress = endings[-1:] == [".gz"]
     if compress and kind != "warc":
         raise UsageError("Only a WARC is written compressed. Pipe the other formats through gzip.")
-    if not (output := output_file(workspace, output)):
-        return workspace.export_to(sys.stdout.buffer, kind, outcome)
-    with replacing(output) as file:
-        return workspace.export_to(file, kind, outcome, compress=compress)
+    if (query and kind != "opml") or (outcome and kind == "opml"):
+        raise UsageError("A QUERY goes only with --format opml, and --outcome only with the other formats.")
+    output = output_file(workspace, output)
+    with replacing(output) if output else nullcontext(sys.stdout.buffer) as file:
+        if kind == "opml":
+            workspace.export_opml(file, " ".join(query) or None)
+        else:
+            workspace.export_to(file, kind, outcome, compress=compress)
 
 
 @command()

@@ -8,7 +8,8 @@ from zfse.cli.common import command, counted, json_option, plain, print_json, sa
 from zfse.names import unicode_name
 from zfse.outcomes import Outcome, meaning
 from zfse.progress import duration
-from zfse.store.fates import Fate, Status
+from zfse.spider.api import FeedState, Story
+from zfse.store.fates import Status
 from zfse.workspace import Workspace
 
 
@@ -46,34 +47,45 @@ def funnel(status: Status, waiting: int) -> str:
 
 
 @command()
-@click.argument("domain")
+@click.argument("domain", metavar="DOMAIN|URL")
 @click.option("--live", is_flag=True, help="Crawl it again now, and show each step.")
 @json_option
 def why(workspace: Workspace, domain: str, live: bool, as_json: bool) -> None:
-    """Tell what became of one domain, and why."""
+    """Tell what became of one domain or URL, and why."""
     fate = workspace.why(domain, live=live, on_step=lambda step: say(plain(step)))
     if as_json:
         return print_json([fate.as_json()])
     name, shown = fate.domain.name, unicode_name(fate.domain.name)
     title = click.style(name if shown == name else f"{name} ({plain(shown)})", bold=True)
-    click.echo(f"{title}: {fate.outcome}, {meaning(fate.outcome)}")
+    click.echo(f"{click.style(plain(fate.url), bold=True) if fate.url else title}: {fate.outcome}, {fate.meaning}")
     for label, value in _facts(fate).items():
         if value:
             click.echo(f"  {_dim(f'{label:12}')} {plain(value)}")
     return None
 
 
-def _facts(fate: Fate) -> dict[str, str | None]:
-    due = fate.next_visit
+def _facts(fate: Story) -> dict[str, str | None]:
     return {
         "stage": fate.stage,
-        "detail": fate.detail if fate.detail != meaning(fate.outcome) else None,
+        "detail": fate.detail if fate.detail != fate.meaning else None,
         "zone": fate.domain.zone + " (signed)" * fate.domain.signed,
         "nameservers": " ".join(fate.domain.nameservers),
         "last visit": _when(fate.visited_at)
         + f" ({fate.last_failure}; the stored page stays)" * bool(fate.last_failure),
-        "next visit": "the next run" if due is not None and due <= time.time() else _when(due),
+        "next visit": _next(fate.next_visit),
+        "followed by": ", ".join(fate.followed_by),
+        "posts": f"{fate.posts_known:,} known, {fate.posts_indexed:,} indexed" if fate.posts_known else None,
+        "feed": _feed(fate.feed) if fate.feed else None,
     }
+
+
+def _feed(feed: FeedState) -> str:
+    last = f"{feed.outcome} {_when(feed.polled_at)}".strip() + f" ({feed.detail})" * bool(feed.detail)
+    return f"{feed.url}: {last}" + (f"; next poll: {_next(feed.next_poll)}" if feed.next_poll is not None else "")
+
+
+def _next(due: int | None) -> str:
+    return "the next run" if due is not None and due <= time.time() else _when(due)
 
 
 def _when(moment: int | None) -> str:

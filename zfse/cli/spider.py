@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from zfse.cli.common import command, counted, output_file, plain, say
+from zfse.cli.common import command, complain, counted, output_file, plain, say
 from zfse.files import json_line
 from zfse.model import Document
 from zfse.outcomes import Outcome
@@ -13,6 +13,7 @@ from zfse.quoting import excerpt
 from zfse.spider.api import SpiderSummary
 from zfse.workspace import Workspace
 
+_MOST_LISTED = 50
 _COUNT = click.IntRange(min=0)
 
 
@@ -22,6 +23,12 @@ _COUNT = click.IntRange(min=0)
 @click.option("--depth", type=_COUNT, default=3, metavar="N", help="Go this many links from a root (default 3).")
 @click.option("--stay", is_flag=True, help="Keep to the root sites.")
 @click.option("--from-query", metavar="Q", help="Take the best indexed results for Q as roots.")
+@click.option(
+    "--from-file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Take roots from OPML, a browser's bookmarks, or a list of sites or feeds.",
+)
 @click.option(
     "-o",
     "--output",
@@ -36,6 +43,7 @@ def spider(
     depth: int,
     stay: bool,
     from_query: str | None,
+    from_file: Path | None,
     output: Path | None,
 ) -> None:
     """Follow links from your root sites.
@@ -51,14 +59,25 @@ def spider(
             out.flush()
 
         summary = workspace.spider(
-            urls, from_query=from_query, pages=pages, depth=depth, stay=stay, on_page=write if output else None
+            urls,
+            from_query=from_query,
+            from_file=from_file,
+            pages=pages,
+            depth=depth,
+            stay=stay,
+            on_page=write if output else None,
         )
         out.flush()
     _report(summary, pages, err=str(output) == "-")
+    complain(summary.problems)
 
 
 def _report(summary: SpiderSummary, budget: int, *, err: bool) -> None:
+    # Of a whole feed reader's sites, only those that went wrong are worth a line.
+    many = len(summary.roots) > _MOST_LISTED
     for fate in summary.roots:
+        if many and fate.outcome in (Outcome.INDEXED, Outcome.PENDING, Outcome.REDIRECTED):
+            continue
         detail = "" if fate.outcome == Outcome.INDEXED else f" ({fate.detail})"
         click.echo(plain(f"{fate.url}: {fate.outcome}{detail}"), err=err)
     outcomes = ", ".join(f"{count:,} {outcome}" for outcome, count in summary.outcomes.items())

@@ -139,6 +139,7 @@ class LocalFetcher:
         job, result = report.job, report.result
         if isinstance(result, Fetch) and job.kind.is_page:
             home = job.kind is JobKind.HOME or home_key(job.domain.name) in (page_key(job.url), page_key(result.url))
+            result.feed_day = job.feed_day
             report.result = self._judge.capture(job.domain, result, home=home)
         elif isinstance(result, Fetch) and len(result.body) > _LARGE_FILE:
             self._until = 0.0  # It is collected before the next one is unpacked.

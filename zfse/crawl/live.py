@@ -1,4 +1,4 @@
-"""`why --live`: one fresh visit of one site, told step by step."""
+"""`why --live`: one fresh visit of one site or page, told step by step."""
 
 from collections.abc import Callable
 from contextlib import closing
@@ -7,12 +7,12 @@ from zfse.crawl.dispatcher import Dispatcher
 from zfse.crawl.fetcher import LocalFetcher
 from zfse.crawl.recorder import Recorder
 from zfse.outcomes import meaning
-from zfse.reports import Capture, Failure, Job
+from zfse.reports import Capture, Failure, Job, JobKind
 from zfse.session import Session
 from zfse.store import fates
 
 
-def visit_now(session: Session, site: str, on_step: Callable[[str], None]) -> None:
+def visit_now(session: Session, site: str, on_step: Callable[[str], None], url: str = "") -> None:
     if not (domain := session.screen.admit([site], due=0).get(site)):
         fate = fates.fate(session.store, site)
         on_step(f"Not fetched: {meaning(fate.outcome) if fate else 'unknown'}.")
@@ -20,7 +20,7 @@ def visit_now(session: Session, site: str, on_step: Callable[[str], None]) -> No
     on_step("Pre-crawl filters: passed")
     with closing(LocalFetcher(session.config, session.judge, on_step)) as fetcher:
         dispatcher, reports = Dispatcher(session, fetcher), []
-        dispatcher.submit([Job(domain)])
+        dispatcher.submit([Job(domain, JobKind.PAGE if url else JobKind.HOME, url)])
         while dispatcher.busy:
             reports += dispatcher.work(1)
     match next(report.result for report in reports if not report.job.control):

@@ -83,6 +83,8 @@ class _Site(BaseHTTPRequestHandler):
             self._answer(200, site.get("robots", ""), {"Content-Type": "text/plain"})
         elif "redirect" in site:
             self._answer(301, "", {"Location": site["redirect"]})
+        elif self.path == site.get("feed"):
+            self._answer(200, _feed(site), {"Content-Type": "application/atom+xml"})
         elif page:
             self._answer(200, page.get("html") or _html(page), {"Content-Type": "text/html; charset=utf-8"})
         else:
@@ -97,10 +99,20 @@ class _Site(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
 
+def _feed(site: dict[str, Any]) -> str:
+    posts = [(path, page["published"]) for path, page in site.get("pages", {}).items() if "published" in page]
+    entries = "".join(
+        f'<entry><link href="{path}"/><published>{day}T12:00:00Z</published></entry>' for path, day in posts
+    )
+    return f'<feed xmlns="http://www.w3.org/2005/Atom"><title>{escape(site["title"])}</title>{entries}</feed>'
+
+
 def _html(page: dict[str, Any]) -> str:
     title = escape(page["title"])
     description = f'<meta name="description" content="{escape(page.get("description", ""))}">'
     text = "".join(f"<p>{escape(line)}</p>" for line in page.get("text", "").splitlines())
     linked = re.sub(r"\[(.+?)\]\((.+?)\)", r'<a href="\2">\1</a>', text)
     head = f"<title>{title}</title>{description}{page.get('head', '')}"
+    if "feed" in page:
+        head += f'<link rel="alternate" type="application/atom+xml" href="{page["feed"]}">'
     return f'<!doctype html><html lang="{page.get("lang", "en")}">{head}<main><h1>{title}</h1>{linked}</main>'

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
+from datetime import date
 from pathlib import Path
 from typing import Protocol
 
@@ -79,6 +80,8 @@ class Judge:
 
         page = read_page(domain, fetch, home=home)
         self._rulebook.mark(page)
+        if fetch.feed_day and not home:
+            _take_feeds_word(page, fetch.feed_day)
         return page
 
     def _judge(self, page: PackedPage) -> Verdict:
@@ -120,6 +123,13 @@ def _strange_pages_rejected(url: str) -> Iterator[None]:
     except Exception as error:  # One strange page must not end a crawl of millions.
         log.debug("Reading %s failed", url, exc_info=True)
         raise Rejected(Outcome.CRASHED, f"{error!a:.200}") from error
+
+
+def _take_feeds_word(page: Page, day: str) -> None:
+    # Feeds are read in UTC, so a page's own date on the day before or after is the better one.
+    if not page.published or abs((date.fromisoformat(day) - date.fromisoformat(page.published)).days) > 1:
+        page.published = day
+    page.traits = tuple(sorted({*page.traits, "post"} - {"list"}))
 
 
 def _withdrawal(page: Page) -> Objection | None:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
-from zfse.config.settings import Positive
+from zfse.config.settings import Count, Positive
 from zfse.names import ascii_name
 
 Weight = Annotated[float, Meta(ge=-1_000, le=1_000)]
@@ -12,7 +12,8 @@ Weight = Annotated[float, Meta(ge=-1_000, le=1_000)]
 
 class Spider(Struct, frozen=True, kw_only=True):
     pages_per_site: Positive = 15
-    pages_per_root: Positive = 500
+    pages_per_root: Count = 0  # 0: as many as `root_cap`, while they are posts
+    follow: tuple[str, ...] = ()
     pause_in_seconds: Annotated[float, Meta(ge=0, le=3_600)] = 1
 
     domain_weights: dict[str, Weight] = {}
@@ -26,6 +27,10 @@ class Spider(Struct, frozen=True, kw_only=True):
         self.domains()
         if not all(word.strip() for word in (*self.keyword_weights, *self.url_weights)):
             raise ValueError("keyword_weights and url_weights cannot weigh an empty word")
+
+    @property
+    def root_cap(self) -> int:
+        return self.pages_per_root or 10_000
 
     def domains(self) -> dict[str, float]:
         """`domain_weights`, spelled as hosts are. ".edu" and "*.edu" mean "edu"."""

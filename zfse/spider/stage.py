@@ -1,6 +1,7 @@
-"""`zfse spider`: follows links from the user's roots."""
+"""Follows links from the user's roots, and the feeds of the followed sites."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from typing import Any
 
 import msgspec
@@ -8,6 +9,7 @@ import msgspec
 from zfse.backoff import DAY
 from zfse.config.loader import settings as checked_settings
 from zfse.config.steps import fingerprint
+from zfse.crawl.fetcher import LocalFetcher
 from zfse.crawl.stage import run_jobs
 from zfse.errors import UsageError
 from zfse.filters.refilter import refilter
@@ -19,7 +21,7 @@ from zfse.spider.api import RootFate, SpiderSummary
 from zfse.spider.frontier import Frontier
 from zfse.spider.settings import Spider
 from zfse.spider.source import SpiderSource, SpiderStage
-from zfse.store import Store, fates, frontier, sites
+from zfse.store import Store, fates, frontier, listings, sites
 from zfse.store.sites import Mark
 from zfse.urls import Target, canonical
 
@@ -58,50 +60,77 @@ def spider(
         )
 
     with store.write():
-        _follow_plan(session, settings, targets)
-        frontier.retry_roots(store, _RETRIED_FOR_ROOTS)
-    recrawl_after = config.general.recrawl_after_days * DAY
-    links = Frontier(store, settings, depth=min(depth, frontier.UNREACHED - 1), recrawl_after=recrawl_after)
-    with store.write():
-        links.offer_roots(targets)
+        _follow_plan(session, settings)
+        links = _frontier(session, settings, targets, depth=min(depth, frontier.UNREACHED - 1))
 
     with SpiderStage("Spidering", pages) as stage:
-        source = SpiderSource(session, settings, links, stage, stay=stay, on_page=on_page)
+        source = SpiderSource(session, settings, links, stage, reach="roots" if stay else "web", on_page=on_page)
+        problems = _run(session, source, stage, parse)
+    root_fates = [fate for target in targets for fate in _fates(store, target)]
+    return SpiderSummary(dict(source.outcomes.most_common()), root_fates, links.queue.unvisited, problems)
 
-        def read(page: Page) -> None:
-            source.follow_canonical(page)
-            if parse:
-                parse(page)
 
-        session.judge.on_page = read
+def take_news(session: Session) -> list[str]:
+    """The spider's part in `zfse run`: the followed sites' new posts, and their first few. Gives what went wrong."""
+    settings = session.config.table(Spider)
+    with session.store.write():
+        links = _frontier(session, settings, root_targets(session.config.paths.roots), depth=1)
+    with SpiderStage("Following sites") as stage:
+        return _run(session, SpiderSource(session, settings, links, stage, reach="followed"), stage)
+
+
+def _run(
+    session: Session, source: SpiderSource, stage: SpiderStage, parse: Callable[[Page], object] | None = None
+) -> list[str]:
+    with closing(LocalFetcher(session.config, session.judge)) as fetcher:
+        fetcher.ask_each_url_once()
+        session.judge.on_page = parse
         try:
-            run_jobs(session, source, stage)
+            problems = run_jobs(session, source, stage, fetcher)
         except KeyboardInterrupt:
             source.deliver()
             raise
         finally:
             session.judge.on_page = None
-        source.deliver()
-    root_fates = [fate for target in targets for fate in _fates(store, target)]
-    return SpiderSummary(dict(source.outcomes.most_common()), root_fates, links.queue.unvisited)
+    source.deliver()
+    refilter(session.store, session.judge)  # for stored pages that a feed has now dated
+    return problems
 
 
-def _follow_plan(session: Session, settings: Spider, roots: Sequence[Target]) -> None:
-    """Build the frontier again from the stored pages if it rests on a root, a weight or a verdict that is no more."""
+def _frontier(session: Session, settings: Spider, roots: Sequence[Target], *, depth: int) -> Frontier:
     store, keys = session.store, [root.key for root in roots]
+    if not set((store.recall("spider_roots") or "").split()) <= set(keys):
+        _start_over(store)
+    store.remember("spider_roots", " ".join(keys))
+    frontier.retry_roots(store, _RETRIED_FOR_ROOTS)
+    listings.keep_queries(store, session.config.table(Spider).follow)
+    links = Frontier(store, settings, depth=depth, recrawl_after=session.config.general.recrawl_after_days * DAY)
+    links.offer_roots(roots)
+    links.offer_standing_sites()
+    return links
+
+
+def _follow_plan(session: Session, settings: Spider) -> None:
+    """Start over if the frontier rests on a weight, a standing query or a verdict that is no more."""
+    store = session.store
     weights = settings.domain_weights, settings.keyword_weights, settings.url_weights
     marks = sorted((site, mark & ~Mark.ROOT.value) for site, mark in sites.marks(store).items() if mark != Mark.ROOT)
     plan = fingerprint(
         [
-            repr((weights, float(settings.path_penalty), float(settings.inheritance), marks)),
+            repr((weights, float(settings.path_penalty), float(settings.inheritance), settings.follow, marks)),
             session.judge.fingerprint,
             store.recall("screened_by") or "",
         ]
     )
-    if store.recall("spider_plan") != plan or not set(store.recall("spider_roots").split()) <= set(keys):
-        frontier.start_over(store)
+    if store.recall("spider_plan") not in (None, plan):
+        _start_over(store)
     store.remember("spider_plan", plan)
-    store.remember("spider_roots", " ".join(keys))
+
+
+def _start_over(store: Store) -> None:
+    """The frontier is then built again from the stored pages, and from the feeds and sitemaps."""
+    frontier.start_over(store)
+    listings.start_over(store, frontier.UNREACHED)
 
 
 def _fates(store: Store, root: Target) -> Iterator[RootFate]:

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 Preset = Literal["general", "smallweb"]
 
 _HERE = Path(__file__).parent
+_FOLLOW = {"general": "follow = []", "smallweb": 'follow = ["is:blog"]'}
 _FILTERS = (Kind.PRE_CRAWL_FILTER.value, Kind.POST_CRAWL_FILTER.value)
 
 
@@ -59,7 +60,19 @@ def _read(name: str) -> str:
 
 def config_text(preset: Preset = "general") -> str:
     parts = ("general.toml", f"presets/{preset}.toml", "ranking.toml", "spider.toml")
-    return "\n\n".join(_read(part).strip() for part in parts) + "\n"
+    return _with_queries("\n\n".join(_read(part).strip() for part in parts) + "\n", preset)
+
+
+def _with_queries(config: str, preset: Preset) -> str:
+    """Give the config a preset's standing queries, unless the user has written some."""
+    line = _FOLLOW[preset]
+    for other in _FOLLOW.values():
+        if f"\n{other}\n" in config:
+            return config.replace(f"\n{other}\n", f"\n{line}\n")
+    spider = tomli.loads(config).get("Spider")
+    if preset == "general" or (isinstance(spider, dict) and "follow" in spider):
+        return config
+    return f"{config}\n[Spider]\n{line}\n" if spider is None else config.replace("[Spider]\n", f"[Spider]\n{line}\n")
 
 
 def _swap_filters(path: Path, preset: Preset) -> list[Path]:
@@ -70,6 +83,7 @@ def _swap_filters(path: Path, preset: Preset) -> list[Path]:
         tables = {name: table for name, table in tomli.loads(old).items() if name not in _FILTERS}
         if tomli.loads(new) != tables | tomli.loads(filters):
             raise ConfigError(f"{path.name}: write the filters as [[tables]], so that a preset can swap them.")
+        new = _with_queries(new, preset)
     except tomli.TOMLDecodeError as error:
         raise ConfigError(f"{path.name}: {error}. Mend it before changing the preset.") from None
     if dropped := _filter_types(tomli.loads(old)) - _filter_types(tomli.loads(new)):

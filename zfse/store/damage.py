@@ -43,5 +43,6 @@ def read_again(store: Store, page: int) -> None:
 def fetch_again(store: Store, page: int) -> None:
     """Forget the body, so that the next request is not conditional, and make the page due."""
     store.execute("UPDATE fetches SET body = NULL, fetched_at = 0 WHERE page = ?", (page,))
+    store.execute("UPDATE frontier SET fetched_at = 0 WHERE key = (SELECT key FROM pages WHERE id = ?)", (page,))
     site = "SELECT site FROM pages WHERE id = ? AND home"
     store.execute(f"UPDATE sites SET due = 1 WHERE due > 1 AND name = ({site})", (page,))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from zfse.names import home_key
-from zfse.store.connection import Store, as_json
+from zfse.store.connection import LISTED, Store, as_json
 
 NEVER = UNREACHED = 2**40  # as a time, and as a depth
 
@@ -15,6 +15,14 @@ class Entry(NamedTuple):
     url: str
     depth: int
     priority: float
+    kind: int = 0
+    own: bool = False  # a followed site's own page
+    listed: bool = False  # in a feed or a sitemap
+    news: bool = False  # it appeared while its site was followed
+    published: str | None = None  # the day that a feed gives
+
+
+ENTRY = ", ".join(Entry._fields)
 
 
 class Attempt(NamedTuple):
@@ -24,6 +32,7 @@ class Attempt(NamedTuple):
     tries: int = 0
     fetched_at: float = 0
     not_before: float = 0
+    spread: float = 1.0  # the share of the usual time after which it is due again
 
 
 class Copy(NamedTuple):
@@ -38,21 +47,27 @@ class Copy(NamedTuple):
     etag: str
     last_modified: str
 
+    @property
+    def own_url(self) -> str:
+        """The URL of its key. A home page may have been fetched from another, such as /en/."""
+        return f"{self.url.partition(':')[0]}://{self.key}"
 
-def known(store: Store, keys: Iterable[str]) -> dict[str, tuple[int, float]]:
-    """The depth and priority of those that are in the frontier."""
-    sql = "SELECT frontier.key, depth, priority FROM json_each(?) CROSS JOIN frontier ON frontier.key = value"
-    return {key: (depth, priority) for key, depth, priority in store.execute(sql, (as_json(list(keys)),))}
+
+def known(store: Store, keys: Iterable[str]) -> dict[str, Entry]:
+    """Those that are in the frontier."""
+    sql = f"SELECT {ENTRY} FROM frontier WHERE key IN {LISTED}"
+    return {row[0]: Entry._make(row) for row in store.execute(sql, (as_json(list(keys)),))}
 
 
 def offer(store: Store, entries: Sequence[Entry]) -> None:
-    """A known URL keeps its best depth and priority. If it has come nearer, so have its links."""
-    sql = """
-        INSERT INTO frontier (key, site, url, depth, priority, not_before) VALUES (?1, ?2, ?3, ?4, ?5,
+    """A known URL keeps the best that is said of it. If it has come nearer, so have its links."""
+    sql = f"""
+        INSERT INTO frontier ({ENTRY}, not_before) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10,
             coalesce((SELECT until FROM host_breaks WHERE ?4 AND host = substr(?1, 1, instr(?1, '/') - 1)), 0)
         ) ON CONFLICT DO UPDATE SET
-        depth = min(depth, ?4), priority = max(priority, ?5),
-        unfollowed = unfollowed OR (?4 < depth AND outcome IS NOT NULL)
+        depth = min(depth, ?4), priority = max(priority, ?5), kind = max(kind, ?6), own = own OR ?7,
+        listed = listed OR ?8, news = news OR ?9 AND outcome IS NULL, published = coalesce(?10, published),
+        unfollowed = unfollowed OR outcome IS NOT NULL AND (?4 < depth OR ?7 > own)
     """
     store.executemany(sql, entries)
 
@@ -63,17 +78,21 @@ def note(store: Store, entry: Entry, visit: Attempt, *, counted: bool) -> bool:
     offer(store, [entry])
     sql = """
         UPDATE frontier SET outcome = ?, detail = ?, moved_to = ?, tries = ?, fetched_at = ?, not_before = ?,
-            counted = counted OR ?, unfollowed = 1
+            spread = ?, counted = counted OR ?, unfollowed = 1, news = 0, priority = iif(news, ?, priority)
         WHERE key = ?
     """
-    store.execute(sql, (*visit, counted, entry.key))
+    store.execute(sql, (*visit, counted, entry.priority, entry.key))
     return bool(waited)
 
 
 def last_visit(store: Store, key: str) -> Attempt | None:
-    sql = "SELECT outcome, detail, moved_to, tries, fetched_at, not_before FROM frontier WHERE key = ?"
+    sql = "SELECT outcome, detail, moved_to, tries, fetched_at, not_before, spread FROM frontier WHERE key = ?"
     row = store.execute(sql, (key,)).fetchone()
     return Attempt(*row) if row and row[0] else None
+
+
+def postpone(store: Store, key: str, until: float) -> None:
+    store.execute("UPDATE frontier SET not_before = max(not_before, ?) WHERE key = ?", (until, key))
 
 
 def postpone_host(store: Store, key: str, until: float) -> None:
@@ -99,13 +118,14 @@ def retry_roots(store: Store, outcomes: Iterable[str]) -> None:
 
 def unfollowed(store: Store, depth: int, limit: int) -> list[tuple[Entry, str | None]]:
     """The nearest visited URLs that have more to offer within a depth, each with the URL that it has moved to."""
-    sql = """
-        SELECT key, site, url, depth, priority, moved_to FROM frontier INDEXED BY frontier_unfollowed
-        WHERE unfollowed AND depth < :depth
-        UNION ALL SELECT key, site, url, depth, priority, moved_to FROM frontier INDEXED BY frontier_unfollowed_moves
-        WHERE unfollowed AND moved_to IS NOT NULL AND depth = :depth LIMIT :limit
+    sql = f"""
+        SELECT {ENTRY}, moved_to FROM frontier INDEXED BY frontier_unfollowed WHERE unfollowed AND depth < :depth
+        UNION ALL SELECT {ENTRY}, moved_to FROM frontier INDEXED BY frontier_unfollowed_moves
+        WHERE unfollowed AND moved_to IS NOT NULL AND depth = :depth AND NOT own
+        UNION ALL SELECT {ENTRY}, moved_to FROM frontier INDEXED BY frontier_unfollowed_own
+        WHERE unfollowed AND own AND depth >= :depth LIMIT :limit
     """
-    return [(Entry(*row[:5]), row[5]) for row in store.execute(sql, {"depth": depth, "limit": limit})]
+    return [(Entry._make(row[:-1]), row[-1]) for row in store.execute(sql, {"depth": depth, "limit": limit})]
 
 
 def set_followed(store: Store, key: str) -> None:
@@ -114,8 +134,37 @@ def set_followed(store: Store, key: str) -> None:
 
 def start_over(store: Store) -> None:
     """Forget the unvisited URLs and all depths and priorities, which the stored pages' links can bring back."""
-    store.execute("DELETE FROM frontier WHERE outcome IS NULL")
-    store.execute("UPDATE frontier SET depth = ?1, priority = -?1, unfollowed = 0", (UNREACHED,))
+    # Listed ones lie dormant, since only against them can a feed's new posts be told.
+    store.execute("DELETE FROM frontier WHERE outcome IS NULL AND NOT listed AND NOT news")
+    sql = "UPDATE frontier SET depth = ?1, priority = iif(news, priority, -?1), own = 0, unfollowed = 0"
+    store.execute(sql, (UNREACHED,))
+
+
+def root_keys(store: Store, site: str) -> list[str]:
+    """A site's roots, at the addresses that they have now."""
+    sql = "SELECT key FROM frontier INDEXED BY frontier_site WHERE site = ? AND depth = 0 AND moved_to IS NULL"
+    return [key for (key,) in store.execute(sql, (site,))]
+
+
+def last_inner_visit(store: Store, site: str) -> float:
+    return store.value("SELECT max(fetched_at) FROM frontier WHERE site = ? AND key != ?", site, home_key(site)) or 0
+
+
+def knows_site(store: Store, site: str) -> bool:
+    return bool(store.value("SELECT 1 FROM frontier WHERE site = ? LIMIT 1", site))
+
+
+def count_taken(store: Store, site: str) -> int:
+    return int(store.value("SELECT count(*) FROM frontier WHERE site = ? AND counted", site))
+
+
+def count_posts(store: Store, site: str, kind: int) -> tuple[int, int]:
+    """How many of a site's URLs of this kind are known, and how many of those are indexed."""
+    sql = """
+        SELECT count(*), count(*) FILTER (WHERE EXISTS (SELECT 1 FROM indexed_pages WHERE key = frontier.key))
+        FROM frontier WHERE site = ? AND kind = ? AND moved_to IS NULL
+    """
+    return store.execute(sql, (site, kind)).fetchone()  # type: ignore[no-any-return]
 
 
 def root_sites(store: Store) -> set[str]:
@@ -154,10 +203,18 @@ def home_is_dropped(store: Store, site: str) -> bool:
     return bool(store.value("SELECT verdict != 'indexed' FROM sites WHERE name = ?", site))
 
 
-def refile(store: Store, page: int, key: str, url: str) -> int:
-    """Store a page under its canonical URL, unless a copy stands there already. Gives the id of the one that stays."""
-    if original := store.value("SELECT id FROM pages WHERE key = ? AND NOT gone", key):
-        store.execute("UPDATE pages SET gone = 1 WHERE id = ?", (page,))
-        return int(original)
-    store.execute("UPDATE OR IGNORE pages SET key = ?, url = ? WHERE id = ?", (key, url, page))
-    return page
+def set_canonical(store: Store, key: str, canonical: str | None) -> None:
+    store.execute("UPDATE frontier SET canonical = ?1 WHERE key = ?2 AND canonical IS NOT ?1", (canonical, key))
+
+
+def claiming(store: Store, key: str) -> list[str]:
+    """The pages that name this one as their canonical address."""
+    sql = "SELECT key FROM frontier WHERE canonical = ? AND moved_to IS NULL"
+    return [claimant for (claimant,) in store.execute(sql, (key,))]
+
+
+def merge(store: Store, key: str, original: Copy) -> None:
+    """Take a page out of the results, as another name for the original."""
+    store.execute("UPDATE pages SET gone = 1 WHERE key = ?", (key,))
+    sql = "UPDATE frontier SET outcome = 'redirected', detail = ?, moved_to = ?, unfollowed = 1 WHERE key = ?"
+    store.execute(sql, (original.url, original.own_url, key))

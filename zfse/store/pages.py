@@ -85,11 +85,16 @@ def count(store: Store) -> int:
 
 def fetch_of(store: Store, page: int) -> Fetch:
     """Raises `Damaged` if it is, or if `compact` has freed the body."""
-    sql = f"SELECT {_FETCH} FROM pages JOIN fetches ON page = id WHERE id = ? AND length(body)"
+    sql = f"""
+        SELECT (SELECT published FROM frontier WHERE frontier.key = pages.key), {_FETCH}
+        FROM pages JOIN fetches ON page = id WHERE id = ? AND length(body)
+    """
     row = store.execute(sql, (page,)).fetchone()
     if not row:
         raise Damaged("its body is no longer stored")
-    return unpack_fetch(*row)
+    fetch = unpack_fetch(*row[1:])
+    fetch.feed_day = row[0]
+    return fetch
 
 
 def revalidated(store: Store, key: str, headers: list[tuple[str, str]]) -> Fetch | None:

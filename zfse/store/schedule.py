@@ -112,3 +112,8 @@ def _job(row: tuple[Any, ...]) -> Job:
 
 def bring_forward(store: Store, site: str) -> None:
     store.execute("UPDATE sites SET due = ?1 WHERE name = ?2 AND due > ?1", (AT_ONCE, site))
+
+
+def keep_visiting(store: Store, site: str) -> None:
+    """From now on `run` revisits a site that is in no zone."""
+    store.execute("UPDATE sites SET due = ? WHERE name = ? AND due IS NULL", (AT_ONCE, site))

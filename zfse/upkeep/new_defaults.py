@@ -25,6 +25,7 @@ class OldDefault(NamedTuple):
 
 OLD_DEFAULTS = [
     OldDefault(2, "General", "content_read_limit_in_bytes", 262_144),
+    OldDefault(2, "Spider", "pages_per_root", 500),
 ]
 # The weights that `init` wrote before each edition. The present ones are those of starter/ranking.toml.
 OLD_RANKERS = {

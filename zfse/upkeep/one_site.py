@@ -5,27 +5,22 @@ from contextlib import closing
 from pathlib import Path
 
 from zfse.config import Config
-from zfse.errors import UsageError, ZfseError
+from zfse.errors import UsageError
 from zfse.filters.marks import dropped_by_a_filter, read_list, set_listed, site_named
 from zfse.filters.refilter import refilter
 from zfse.names import is_suffix
 from zfse.session import Session, session
 from zfse.store import Store, fates, graph_sites, schedule
-from zfse.store.fates import Fate
-
-
-def fate_of(store: Store, typed: str) -> Fate:
-    site = site_named(store, typed)
-    if fate := fates.fate(store, site):
-        return fate
-    raise ZfseError(f"{site} is in no loaded zone, and nothing has led to it. `zfse why {site} --live` crawls it now.")
 
 
 def revisit(config: Config, typed: str, on_step: Callable[[str], None]) -> None:
     from zfse.crawl.live import visit_now
+    from zfse.spider.stories import inner_page
 
     with session(config, exclusive=False) as work:
-        visit_now(work, site_named(work.store, typed), on_step)
+        site = site_named(work.store, typed)
+        page = inner_page(typed, site)
+        visit_now(work, site, on_step, page.url if page else "")
         _index(work)
 
 
