@@ -1,6 +1,7 @@
-"""How long a site or a page is left alone after a visit that failed or found junk."""
+"""How long a site or a page is left alone after a visit."""
 
 import math
+import random
 from typing import NamedTuple
 
 from zfse.outcomes import DELIBERATE, TRANSIENT, rules_of
@@ -25,7 +26,7 @@ class Backoff(NamedTuple):
     def after(self, failure: Failure, *, good_page: bool = False, longest: float = LONGEST_WAIT) -> "Backoff":
         """A `good_page` gets the benefit of the doubt, whatever went wrong. Retry-After goes before `longest`."""
         if failure.postponed:
-            return self._replace(delay=max(asked_wait(failure), 1))
+            return self._replace(delay=asked_wait(failure))
         rules = rules_of(failure.outcome)
         doubtful = TRANSIENT in rules or (good_page and DELIBERATE not in rules)
         step = Backoff(self.tries + 1 if doubtful else 0, self.misses)
@@ -34,7 +35,9 @@ class Backoff(NamedTuple):
 
     def missed(self) -> "Backoff":
         misses = self.misses + 1
-        return Backoff(self.tries, misses, REVISIT_DELAYS[min(misses, len(REVISIT_DELAYS)) - 1])
+        longest = REVISIT_DELAYS[min(misses, len(REVISIT_DELAYS)) - 1]
+        # Most of a zone is dead, and would otherwise come due on one day.
+        return Backoff(self.tries, misses, random.randint(longest // 2, longest))
 
 
 def asked_wait(failure: Failure) -> int:
