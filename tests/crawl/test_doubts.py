@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests.crawl.test_our_faults import on_request, until
+from tests.crawl.test_revisits import move_clock
 from tests.support.web import Response, page, redirect
 
 NAMES = [f"{word}.test" for word in ("ash", "birch", "cedar", "elm", "fir", "hazel", "larch", "oak")]
@@ -114,6 +115,13 @@ def test_new_sites_stay_pending_behind_a_portal_and_the_run_fails(web, workspace
     finished = workspace.cli("run")
     assert (finished.returncode, "captive portal" in finished.stderr) == (1, True)
     assert workspace.why("new.test").outcome == "pending"
+
+
+def test_a_spider_run_is_judged_alike(web, workspace, crawled, monkeypatch):
+    move_clock(monkeypatch, 2)
+    intercept(web, "page")
+    assert "Hotel WiFi" in " ".join(workspace.spider(NAMES[1:2]).problems)
+    assert searchable(workspace) == NAMES
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs more loopback addresses than 127.0.0.1")

@@ -79,6 +79,13 @@ def test_they_stay_hidden_when_a_parked_home_page_goes_too(workspace, old):
     assert visit(workspace, 1) == ["Glazes", "Kiln"]
 
 
+def test_they_leave_when_a_home_page_that_was_missing_has_moved(workspace, old):
+    old.pages["/"] = Response(status=404)
+    assert visit(workspace, 4) == ["Glazes", "Kiln"]
+    old.pages["/"] = redirect("https://new.test/x")
+    assert visit(workspace, 1) == ["Kiln"]
+
+
 def test_a_ban_takes_imported_pages_whose_home_page_was_never_seen(web, workspace):
     workspace.zone("old.test")
     workspace.add_pages({url: html for url, html in PAGES.items() if url != "https://old.test/"})

@@ -23,6 +23,8 @@ _PULL_BACK = (
     "UPDATE frontier SET not_before = :now WHERE not_before BETWEEN :now + :longest AND :never - 1",
     "UPDATE listings SET due = 0, polled_at = :then, changed_at = min(changed_at, :then) WHERE polled_at > :limit",
     "UPDATE yields SET noted_at = :then WHERE noted_at > :limit",
+    "UPDATE listings SET due = :now, polled_at = :then, changed_at = min(changed_at, :then) WHERE polled_at > :limit",
+    "UPDATE yields SET noted_at = :then WHERE noted_at > :limit",
     "DELETE FROM host_breaks WHERE until > :now + :longest",
 )
 

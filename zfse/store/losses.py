@@ -39,7 +39,8 @@ def lose_site(store: Store, site: str, unseen_since: float) -> None:
 
 def lose_imported(store: Store, host: str) -> None:
     """The pages that no visit will ever check against robots.txt."""
-    unvisited = "address IS NULL AND NOT EXISTS (SELECT 1 FROM frontier WHERE frontier.key = pages.key)"
+    spidered = "SELECT 1 FROM frontier WHERE frontier.key = pages.key AND outcome IS NOT NULL"
+    unvisited = f"address IS NULL AND NOT EXISTS ({spidered})"
     store.execute(f"UPDATE pages SET gone = gone | {Loss.OWN} WHERE {_ON_HOST} AND {unvisited}", {"host": host})
 
 

@@ -83,7 +83,7 @@ def _home_failed(store: Store, site: str, failure: Failure) -> None:
         store.execute("UPDATE pages SET tries = ? WHERE key = ?", (backoff.tries, home_key(site)))
     elif (verdict or inner_verdict) and not backoff.retrying:
         # A page that has answered since the last failure does not share the home page's fate.
-        unseen_since = failed_at + 1 if failed_at and backoff.tries else math.inf
+        unseen_since = failed_at + 1 if failed_at else math.inf
         if closed:  # The dropped home page hid the others, and its going must not bring them back.
             losses.lose_site(store, site, math.inf)
         if WHOLE_SITE in rules:
@@ -92,10 +92,15 @@ def _home_failed(store: Store, site: str, failure: Failure) -> None:
             losses.lose_host(store, site, Loss.OWN, math.inf)
         elif failure.outcome == Outcome.ROBOTS_DENIED:
             losses.lose_imported(store, site)
-        elif WHOLE_HOST in rules or (verdict and ONE_PAGE not in rules):
+        elif WHOLE_HOST in rules or (ONE_PAGE not in rules and _had_home(store, site)):
             losses.lose_host(store, site, Loss.HOST, unseen_since)
         _lose_home(store, site)
     _note_visit(store, site, failure, backoff)
+
+
+def _had_home(store: Store, site: str) -> bool:
+    """A host whose home page has always redirected or failed may well serve other pages."""
+    return bool(store.value("SELECT 1 FROM pages WHERE key = ?", home_key(site)))
 
 
 def _lose_home(store: Store, site: str) -> None:
