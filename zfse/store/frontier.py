@@ -182,10 +182,10 @@ def count_moves(store: Store) -> int:
 
 
 def copy_of(store: Store, page: str | int) -> Copy | None:
-    """By key or by id. A copy that the read limit cut, or that `compact` freed, has nothing to revalidate."""
+    """By key or by id. One that the read limit cut, that `compact` freed or that said noindex is not revalidated."""
+    whole = "length(body) AND cut_at IS NULL AND outcome != 'noindex'"  # A 304 cannot take a header back.
     sql = f"""
-        SELECT id, key, url, outcome, detail, fetched_at, iif(length(body) AND cut_at IS NULL, etag, ''),
-            iif(length(body) AND cut_at IS NULL, last_modified, '')
+        SELECT id, key, url, outcome, detail, fetched_at, iif({whole}, etag, ''), iif({whole}, last_modified, '')
         FROM pages JOIN fetches ON fetches.page = id JOIN verdicts ON verdicts.page = id
         WHERE {"key" if isinstance(page, str) else "id"} = ? AND NOT gone
     """
