@@ -49,7 +49,12 @@ def narrowed(values: Array) -> Array:
 
 def widened(packed: bytes, count: int) -> Array:
     """The `count` numbers that `narrowed` gave."""
-    return np.frombuffer(packed, _UNSIGNED[len(packed) // count])
+    return np.frombuffer(packed, _UNSIGNED[len(packed) // count if count else 1])
+
+
+def row_type(size: int) -> np.dtype[Any]:
+    """For the rows of a segment."""
+    return _UNSIGNED[2 if size < 1 << 16 else 4]
 
 
 def highest(values: Array, count: int, floor: float) -> Array:

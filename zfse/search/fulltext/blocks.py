@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import pairwise
 from struct import unpack_from
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
@@ -42,12 +43,13 @@ class Entry(Struct):
 
 
 class Blocks:
-    def __init__(self, db: sqlite3.Connection, segment: int) -> None:
-        self._db, self._segment = db, segment
+    def __init__(self, db: sqlite3.Connection, segment: int, row_type: np.dtype[Any]) -> None:
+        self._db, self._segment, self._row_type = db, segment, row_type
 
     def write(self, postings: Postings) -> None:
         """Its terms must follow all that were written before."""
         row_bounds = bounds_of(postings.sizes)
+        rows = postings.rows.astype(self._row_type, copy=False)
         position_bounds = bounds_of(postings.counts)
         (last,) = self._db.execute("SELECT coalesce(max(id), 0) FROM blocks").fetchone()
         blocks, parts = [], []
@@ -56,7 +58,7 @@ class Blocks:
             start, stop = int(bounds[0]), int(bounds[-1])
             ends = [*position_bounds[start:stop:_PART].tolist(), int(position_bounds[stop])]
             terms = b"\n".join([b"", *postings.terms[first:end], b""])
-            packed = (bounds - start).astype(np.uint32), postings.weights[start:stop], postings.rows[start:stop]
+            packed = (bounds - start).astype(np.uint32), postings.weights[start:stop], rows[start:stop]
             head = block, self._segment, postings.terms[first], ends[-1] - ends[0]
             blocks.append((*head, terms, *(array.data for array in packed)))
             counts = narrowed(postings.counts[start:stop]).data
@@ -119,7 +121,7 @@ class Blocks:
         for block, terms, packed_bounds, weights, rows in self._db.execute(sql, (self._segment, start, end)):
             counts, _, positions = self._all_positions(block, len(weights))
             bounds = np.frombuffer(packed_bounds, np.uint32)
-            arrays = bounds[1:] - bounds[:-1], np.frombuffer(rows, np.uint16), np.frombuffer(weights, np.uint8)
+            arrays = bounds[1:] - bounds[:-1], widened(rows, len(weights)), np.frombuffer(weights, np.uint8)
             found.append(Postings(terms[1:-1].split(b"\n"), *arrays, counts, positions))
         self.delete(start, end)
         return joined(found)
@@ -142,7 +144,7 @@ def _cuts(sizes: Array) -> list[int]:
 
 def _entry(block: int, bounds: bytes, weights: bytes, rows: bytes, *, first: int, end: int) -> Entry:
     (start,), (stop,) = unpack_from("I", bounds, 4 * first), unpack_from("I", bounds, 4 * end)
-    own = np.frombuffer(rows, np.uint16, stop - start, 2 * start), np.frombuffer(weights, np.uint8, stop - start, start)
+    own = widened(rows, len(weights))[start:stop], np.frombuffer(weights, np.uint8, stop - start, start)
     return Entry(*own, block, start, len(weights), several=end - first > 1)
 
 

@@ -45,7 +45,7 @@ def columns_of(documents: Sequence[Document], lengths: Array, kinds: Kinds) -> C
         pages * _SHUFFLE & _ID_BITS | inner << 31,
         np.array([kinds.number_of(document) for document in documents]),
         lengths,
-        {name: (np.array(rows, np.uint16), np.array(values, np.float64)) for name, (rows, values) in numbers.items()},
+        {name: (np.array(rows), np.array(values, np.float64)) for name, (rows, values) in numbers.items()},
     )
 
 
@@ -72,5 +72,5 @@ def merged_columns(parts: Sequence[Columns], live: Array) -> tuple[Columns, list
         ]
         rows = np.concatenate([mapping.take(old) for (old, _), mapping in having])
         values = np.concatenate([values for (_, values), _ in having])
-        numbers[name] = rows[rows >= 0].astype(np.uint16), values[rows >= 0]
+        numbers[name] = rows[rows >= 0], values[rows >= 0]
     return Columns(stemmers[kept], keys[kept], kinds[kept], lengths[kept], numbers), new_rows

@@ -83,4 +83,4 @@ class FullText:
         pages, values = table["page"].take(order), table["value"].take(order)
         for segment in self._segments.refresh():
             at, there = find(pages, pages_of(segment.keys))
-            segment.set_numbers(name, (there.nonzero()[0].astype(np.uint16), values.take(at[there])))
+            segment.set_numbers(name, (there.nonzero()[0], values.take(at[there])))

@@ -130,7 +130,7 @@ class Lookup:
         rows = np.concatenate([entry.rows for entry in entries], dtype=np.intp)
         np.maximum.at(weights, rows, np.concatenate([entry.weights for entry in entries]))
         rows = (weights > 0).nonzero()[0]
-        return rows.astype(np.uint16), weights.take(rows)
+        return rows.astype(self.segment.row_type), weights.take(rows)
 
 
 def _united(parts: list[Found]) -> Found:

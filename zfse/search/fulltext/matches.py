@@ -111,8 +111,8 @@ class Matches:
             values, keys = np.concatenate([values, own]), np.concatenate([keys, own_keys])
             order = np.lexsort((keys, -values))[:count]
             values, keys = values.take(order), keys.take(order)
-            places = np.concatenate([places, indices + (number << 16)]).take(order)
-        return places >> 16, places & 0xFFFF
+            places = np.concatenate([places, indices + (number << 32)]).take(order)
+        return places >> 32, places & 0xFFFFFFFF
 
     def _by_part(self, numbers: Array, indices: Array) -> list[tuple[Part, Array, Array]]:
         """Each part with its share of some matches: their sorted indices, and where they stood in the list."""

@@ -10,8 +10,8 @@ from zfse.search.fulltext.columns import merged_columns
 from zfse.search.fulltext.postings import PAIR, joined, merged
 from zfse.search.fulltext.segments import Segment, Segments
 
-MOST_ROWS = 65_535  # so that a row takes two bytes
-_MOST_TOKENS = 64_000_000  # which bounds the time that a merge takes
+# These bound the time that a merge takes. Pages of the usual length then fill a segment before a row needs four bytes.
+MOST_ROWS, _MOST_TOKENS = 250_000, 48_000_000
 _STEP = 500_000  # positions in memory at once
 # Segments are merged when the largest is at most so many times as large as the others together.
 BUSY, AT_REST = 0.25, 4.0

@@ -36,7 +36,7 @@ def add(segment: Segment, lengths: Array) -> None:
         chosen = following.nonzero()[0]
         chosen = chosen.take(ranks.take(following.take(chosen)).argsort(kind="stable"))
         following, rows = following.take(chosen), rows.take(chosen)
-        firsts, counts = runs(following.astype(np.uint32) << 16 | rows)
+        firsts, counts = runs(following.astype(np.uint32) << 24 | rows)
         following, rows = following.take(firsts), rows.take(firsts)
         firsts, sizes = runs(following)
         terms = [pair_term(tokens[first], tokens[second]) for second in following.take(firsts).tolist()]

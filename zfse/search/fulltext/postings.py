@@ -63,11 +63,11 @@ def merged(parts: Sequence[Postings], new_rows: Sequence[Array]) -> Postings:
     number_of = dict(zip(terms, range(len(terms)), strict=True))
     numbers = np.fromiter(map(number_of.__getitem__, whole.terms), np.int64, len(whole.terms))
     rows = np.concatenate([mapping.take(part.rows) for part, mapping in zip(parts, new_rows, strict=True)])
-    keys = np.repeat(numbers << 16, whole.sizes) | rows  # -1 for what is dropped, which so comes first
+    keys = np.repeat(numbers << 32, whole.sizes) | rows  # -1 for what is dropped, which so comes first
     order = keys.argsort(kind="stable")[np.count_nonzero(rows < 0) :]
     keys, counts = keys.take(order), whole.counts.take(order)
     positions = whole.positions.take(spans(bounds_of(whole.counts).take(order), counts))
-    sizes = np.bincount(keys >> 16, minlength=len(terms))
+    sizes = np.bincount(keys >> 32, minlength=len(terms))
     if not sizes.all():
         terms = [terms[number] for number in sizes.nonzero()[0].tolist()]
-    return Postings(terms, sizes[sizes > 0], keys.astype(np.uint16), whole.weights.take(order), counts, positions)
+    return Postings(terms, sizes[sizes > 0], keys.astype(np.uint32), whole.weights.take(order), counts, positions)

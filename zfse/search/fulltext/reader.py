@@ -48,9 +48,7 @@ class Reader:
         concepts = list(dict.fromkeys(_concepts(root)))
         concepts = [each for each in concepts if not _is_stop_word(each[0])] or concepts
         idfs = {concept: self._idf(concept[0]) for concept in concepts}
-        parts = [
-            Part(each.lookup, rows.astype(np.uint16), _scores(each, rows, idfs)) for each, rows in self._rows(root)
-        ]
+        parts = [_scored(each, rows, idfs) for each, rows in self._rows(root)]
         matches = Matches(parts, self._segments, self._lookups)
         if len(near) > 1 and parts:
             words = [(word, self._idf(word)) for word in near[: nearness.MOST_WORDS]]
@@ -140,11 +138,9 @@ def _concepts(node: Node, wanted: bool = True) -> list[Concept]:
     return []
 
 
-def _scores(selection: Selection, rows: Array, idfs: dict[Concept, float]) -> Array:
+def _scored(selection: Selection, rows: Array, idfs: dict[Concept, float]) -> Part:
     """Each concept counts by its best spelling, and all of them have the idf of the one that was typed."""
-    if not idfs:
-        return np.ones(len(rows), np.float32)
-    scores = np.zeros(len(rows), np.float32)
+    scores = np.full(len(rows), 0 if idfs else 1, np.float32)
     for (typed, *others), idf in idfs.items():
         weights = selection.weights(typed)
         for term in others:
@@ -153,4 +149,4 @@ def _scores(selection: Selection, rows: Array, idfs: dict[Concept, float]) -> Ar
                 weights = weights.copy()
                 weights[own_rows] = np.maximum(weights.take(own_rows), np.ceil(own_weights * term.weight))
         scores += weights.take(rows) * np.float32(idf / 255)
-    return scores
+    return Part(selection.lookup, rows.astype(selection.lookup.segment.row_type), scores)

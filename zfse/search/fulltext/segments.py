@@ -9,7 +9,7 @@ from itertools import repeat
 import numpy as np
 
 from zfse.search.fulltext import blocks, kinds
-from zfse.search.fulltext.arrays import Array, Mask, bounds_of, narrowed, runs, widened
+from zfse.search.fulltext.arrays import Array, Mask, bounds_of, narrowed, row_type, runs, widened
 from zfse.search.fulltext.columns import Columns, Numbers, pages_of
 from zfse.store.connection import LISTED, as_json
 
@@ -35,8 +35,9 @@ class Segment:
         self._db, self.id, self.size, self.tokens = db, id, size, tokens
         self.live_count = size
         self.stemmers = tuple(stemmers.split())
-        self.stemmer_starts = np.frombuffer(starts, np.uint16)  # the first row of each
-        self.blocks = blocks.Blocks(db, id)
+        self.stemmer_starts = widened(starts, len(self.stemmers))  # the first row of each
+        self.row_type = row_type(size)
+        self.blocks = blocks.Blocks(db, id, self.row_type)
         self.ranked: dict[Hashable, Array] = {}  # what each page ranker made of its rows
 
     @cached_property
@@ -71,7 +72,7 @@ class Segment:
     def numbers(self, name: str) -> Numbers:
         sql = "SELECT rows, packed FROM numbers WHERE segment = ? AND name = ?"
         rows, values = self._db.execute(sql, (self.id, name)).fetchone() or (b"", b"")
-        return np.frombuffer(rows, np.uint16), np.frombuffer(values, np.float64)
+        return widened(rows, len(values) // 8), np.frombuffer(values, np.float64)
 
     def columns(self) -> Columns:
         stemmers = np.repeat(self.stemmers, np.diff([*self.stemmer_starts.tolist(), self.size]))
@@ -83,7 +84,7 @@ class Segment:
         self._db.execute("REPLACE INTO columns VALUES (?, ?, ?)", (self.id, name, packed))
 
     def set_numbers(self, name: str, numbers: Numbers) -> None:
-        rows, values = numbers
+        rows, values = numbers[0].astype(self.row_type), numbers[1]
         self._db.execute("REPLACE INTO numbers VALUES (?, ?, ?, ?)", (self.id, name, rows.data, values.data))
 
     def _column(self, name: str) -> bytes:
@@ -119,7 +120,7 @@ class Segments:
         """A segment that has yet to get its postings."""
         starts, _ = runs(columns.stemmers)
         size, tokens = len(columns.keys), int(bounds_of(columns.lengths)[-1])
-        stemmers = " ".join(columns.stemmers[starts]), starts.astype(np.uint16).tobytes()
+        stemmers = " ".join(columns.stemmers[starts]), starts.astype(row_type(size)).tobytes()
         sql = "INSERT INTO segments VALUES (NULL, ?1, ?1, ?2, ?3, ?4) RETURNING id"
         [(id,)] = self._db.execute(sql, (size, tokens, *stemmers)).fetchall()
         segment = Segment(self._db, id, size, tokens, *stemmers)
@@ -145,7 +146,7 @@ class Segments:
         rows = defaultdict(list)
         for id, row in self._db.execute(f"SELECT segment, row FROM places WHERE page IN {LISTED}", (as_json(pages),)):
             rows[id].append(row)
-        return {self.by_id[id]: np.array(each, np.uint16) for id, each in rows.items()}
+        return {self.by_id[id]: np.array(each, self.by_id[id].row_type) for id, each in rows.items()}
 
     def remove(self, pages: Sequence[int]) -> None:
         self.refresh()
