@@ -51,7 +51,8 @@ def test_noframes_is_read_unless_it_only_apologises(read):
     frames = "<frameset><frame src=a.htm><noframes><body>{}</body></noframes></frameset>"
     page = read(frames.format("<p>My <a href=b.htm>ferrets</a><script>x()</script>"))
     assert page.text == "My ferrets" and {link.url[-5:] for link in page.links} == {"a.htm", "b.htm"}
-    assert read(frames.format("Your browser does not support frames.")).text == ""
+    for notice in ("Your browser does not support frames.", "<a href=a.htm>click here</a>", "Nie obsługuje ramek."):
+        assert read(frames.format(notice)).text == ""
 
 
 def test_xhtml_closes_its_own_elements(read):

@@ -13,14 +13,15 @@ Box = tuple[int, int, int, str]
 
 
 class Blocks:
-    def __init__(self, root: LexborNode) -> None:
+    def __init__(self, root: LexborNode | None) -> None:
         self.texts: list[str] = []
         self.linked: list[int] = []  # how many of each one's characters stand in links
         self.links: list[int] = []  # and in how many
         self.boxes: list[Box] = []  # each comes after those within it
         self._pieces: list[str] = []  # of the block that is not finished yet
         self._linked = self._links = 0
-        self._walk(root)
+        if root is not None:
+            self._walk(root)
 
     def _walk(self, root: LexborNode) -> None:
         texts, pieces = self.texts, self._pieces

@@ -3,13 +3,12 @@
 import re
 
 from zfse.model import Page
-from zfse.pages.head import Head
-from zfse.pages.layout import Layout
 from zfse.pages.lines import text_of
 from zfse.pages.links import Links
 from zfse.pages.measures import signs
 from zfse.pages.outline import Outline
 from zfse.pages.text import Text
+from zfse.pages.tree import Tree
 
 # A page tells what it is near its start and at its end.
 _CONTENT, _ENDING, _ASIDE, _FOOTER = 2_200, 600, 500, 1_000
@@ -32,8 +31,9 @@ def labels(links: Links, outline: Outline) -> list[str]:
 
 
 def gather(
-    page: Page, head: Head, layout: Layout, links: Links, text: Text, headings: list[str], labels: list[str]
+    page: Page, tree: Tree, links: Links, text: Text, headings: list[str], labels: list[str], kind: str
 ) -> dict[str, str]:
+    head, layout = tree.head, tree.layout
     content = f"{text.content} {text.rest}".strip().replace("\n", " ")
     if len(content) > _CONTENT:
         content = f"{content[: _CONTENT - _ENDING]}\n{content[-_ENDING:]}"
@@ -50,5 +50,5 @@ def gather(
         "labels": "\n".join(dict.fromkeys(labels)),
         "text": "\n".join([content, text.aside[:_ASIDE], text.footer[-_FOOTER:], page.description]),
     }
-    clues["signs"] = "\n".join(signs(page, layout, clues))
+    clues["signs"] = "\n".join(signs(page, layout, clues, kind))
     return clues

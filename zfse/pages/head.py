@@ -9,6 +9,7 @@ from zfse.pages.outline import Outline, ancestors
 # Scripts give themselves away in their first lines, and the rest is often a megabyte of data.
 _SCRIPT_OPENING = 500
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:https?:[\\/]+schema\.org[\\/]+)?(\w+)"(?:\s*,\s*"(\w+)"(?!\s*:))?')
+_PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]{8,60})"')
 _NOT_FREE = re.compile(r'isAccessibleForFree"\s*:\s*"?[fF]alse')
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json", "application/rdf+xml")
 
@@ -22,6 +23,7 @@ class Head:
         self.resources: list[str] = []
         self.inline_scripts: list[str] = []
         self.schema_types: list[str] = []
+        self.published: list[str] = []  # as JSON-LD has it
         self.feeds: list[str] = []
         self.refreshes: list[str] = []
         self.canonical = ""
@@ -83,6 +85,7 @@ class Head:
             elif "ld+json" in kind:
                 data = node.text_lexbor()
                 self.schema_types += [name for pair in _SCHEMA_TYPE.findall(data) for name in pair]
+                self.published += _PUBLISHED.findall(data)[:1]
                 if _NOT_FREE.search(data):
                     self.schema_types.append("not_free")
             else:

@@ -68,7 +68,7 @@ def _has_many_headlines(page: Page) -> bool:
     return len(page.links) >= 40 and sum([link.text.count(" ") >= _HEADLINE_WORDS for link in page.links]) >= 20
 
 
-SIGNS: dict[str, Callable[[Page, Layout, dict[str, str]], object]] = {
+_MEASURES: dict[str, Callable[[Page, Layout, dict[str, str]], object]] = {
     "article": lambda page, layout, clues: layout.has_article,
     "bare": lambda page, layout, clues: _is_bare(page),
     "says_nothing": lambda page, layout, clues: not (page.title or page.description or page.summary),
@@ -91,7 +91,9 @@ SIGNS: dict[str, Callable[[Page, Layout, dict[str, str]], object]] = {
     "many_headlines": lambda page, layout, clues: _has_many_headlines(page),
     "amazon_tag": lambda page, layout, clues: "tag=" in clues["links"] and _AMAZON_TAG.search(clues["links"]),
 }
+SIGNS = (*_MEASURES, "post", "list")
 
 
-def signs(page: Page, layout: Layout, clues: dict[str, str]) -> list[str]:
-    return [name for name, shows in SIGNS.items() if shows(page, layout, clues)]
+def signs(page: Page, layout: Layout, clues: dict[str, str], kind: str) -> list[str]:
+    shown = [name for name, shows in _MEASURES.items() if shows(page, layout, clues)]
+    return [*shown, kind] if kind else shown

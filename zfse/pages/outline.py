@@ -25,6 +25,7 @@ _PARTS = {
     "h1": "h1",
     "h2": "h2",
     "h3": "h3",
+    "h4": "h4",
     "times": "time",
     "boxes": "body div section ul header",
     "main": "main",

@@ -14,6 +14,7 @@ from zfse.pages.lines import clean, shortened, text_of
 from zfse.pages.links import Links, absolute
 from zfse.pages.markup import parse
 from zfse.pages.refresh import parse_refresh
+from zfse.pages.survey import Survey
 from zfse.pages.text import MAX_SUMMARY, MAX_UNQUOTABLE, take_text
 from zfse.pages.tree import Tree
 
@@ -34,12 +35,15 @@ def read_page(domain: Domain, fetch: Fetch, *, home: bool) -> Page:
     title = _line(head.title, MAX_TITLE) or _line(head.first("og:title"), MAX_TITLE)
     title = title or "".join([text_of(node, MAX_TITLE) for node in outline["h1"][:1]])
     headings, labels = clues.headings(title, outline), clues.labels(links, outline)
+    survey = Survey(tree, fetch, links, home=home)
     text = take_text(tree, home=home)
 
     description = _line(head.first("description"), MAX_DESCRIPTION)
     shared = _line(head.first("og:description", "twitter:description"), MAX_DESCRIPTION)
     summary = shared or text.paragraph or _line(text.whole[: 2 * MAX_SUMMARY], MAX_SUMMARY)
     other_words = f"{title} {description or shared} {text.whole[len(text.content) :][:MAX_SUMMARY]}"
+    language = language_of(text.content, declared, other_words)
+    role = survey.role(text, title, language)
     canonical = (head.canonical and links.resolve(head.canonical)) or ""
     withholds_much = len(text.unquotable) > MAX_UNQUOTABLE
     page = Page(
@@ -51,12 +55,14 @@ def read_page(domain: Domain, fetch: Fetch, *, home: bool) -> Page:
         source=source,
         parse=partial(parse, markup),
         title=title,
+        heading=role.heading,
         description=description,
         summary="" if description else summary,
         text=text.whole,
         content=text.content,
         generator=_claimed_generator(head),
-        lang=language_of(text.content, declared, other_words),
+        published=role.published,
+        lang=language,
         declared_lang=declared,
         links=links.distinct(),
         linked_sites=links.other_sites(domain.name),
@@ -73,7 +79,7 @@ def read_page(domain: Domain, fetch: Fetch, *, home: bool) -> Page:
         unquotable=() if withholds_much else text.unquotable,
         unavailable_after=wishes.unavailable_after,
     )
-    page.clues = clues.gather(page, head, tree.layout, links, text, headings, labels)
+    page.clues = clues.gather(page, tree, links, text, headings, labels, role.kind)
     return page
 
 

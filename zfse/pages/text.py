@@ -34,6 +34,8 @@ class Text(NamedTuple):
     whole: str  # these four
     paragraph: str  # the first real one of the content
     unquotable: tuple[str, ...]
+    blocks: Blocks  # of the content and the rest; none of a short home page
+    chosen: list[bool]  # which of them are content
 
 
 def take_text(tree: Tree, *, home: bool) -> Text:
@@ -41,12 +43,23 @@ def take_text(tree: Tree, *, home: bool) -> Text:
     tree.finish_lines()
     marked = [(_read([node]), Blocks(node).texts) for node in tree.unquotable]
     tree.take_out_menus_and_footers()
-    content, rest, paragraphs = _by_layout(tree, _longest_taken_whole(tree, home)) or _by_model(tree)
+    body = _short_text(tree.root, _longest_taken_whole(tree, home))
+    if body is None:
+        from zfse.pages.content import is_content  # It brings numpy.
+
+        blocks = Blocks(tree.root)
+        chosen = is_content(blocks, tree.head)
+        content, rest, paragraphs = _as_chosen(blocks, chosen)
+    else:
+        blocks = Blocks(None if home else tree.root)
+        chosen = [True] * len(blocks.texts)
+        content, rest, paragraphs = _by_layout(tree, body)
+
     aside, footer = _read(tree.layout.menus), _read(tree.layout.footers)
     whole = shortened(" ".join(filter(None, [content, rest, aside, footer])), MAX_TEXT)
     unquotable = _passages(marked, whole)
-    paragraph = next((text for text in paragraphs if _is_real(text, unquotable)), "")
-    return Text(content[: len(whole)], rest, aside, footer, whole, shortened(paragraph, MAX_SUMMARY), unquotable)
+    paragraph = shortened(next((text for text in paragraphs if _is_real(text, unquotable)), ""), MAX_SUMMARY)
+    return Text(content[: len(whole)], rest, aside, footer, whole, paragraph, unquotable, blocks, chosen)
 
 
 def _longest_taken_whole(tree: Tree, home: bool) -> int:
@@ -55,14 +68,18 @@ def _longest_taken_whole(tree: Tree, home: bool) -> int:
     return _SHORT_HOME_PAGE if home and not is_article else _SHORT_PAGE
 
 
-def _by_layout(tree: Tree, longest: int) -> _Parts | None:
-    """The page's main element, or else all of it. None if there is too much text for so plain a rule."""
-    body = _raw([tree.root])
-    if len(body) > 4 * longest and len(body.split(maxsplit=longest // 4)) > longest // 4:
+def _short_text(root: LexborNode, longest: int) -> str | None:
+    """None if it is longer."""
+    raw = _raw([root])
+    # Spares a long text the cleaning: these many words cannot fit.
+    if len(raw) > 2 * longest and len(raw.split(maxsplit=longest)) > longest:
         return None
-    body = _cleaned(body)
-    if len(body) > longest:
-        return None
+    text = _cleaned(raw)
+    return text if len(text) <= longest else None
+
+
+def _by_layout(tree: Tree, body: str) -> _Parts:
+    """The page's main element, or else all of it."""
     main = tree.layout.main
     content = _read([main]) if main is not None else ""
     if main is None or content in ("", body):
@@ -76,11 +93,7 @@ def _paragraphs_in(holder: LexborNode) -> Iterable[str]:
     return (_read([node]) for node in islice(paragraphs, _PARAGRAPHS_TRIED))
 
 
-def _by_model(tree: Tree) -> _Parts:
-    from zfse.pages.content import is_content  # It brings numpy.
-
-    blocks = Blocks(tree.root)
-    chosen = is_content(blocks, tree.head)
+def _as_chosen(blocks: Blocks, chosen: list[bool]) -> _Parts:
     texts = blocks.texts.copy()
     for _, end, tag, _ in blocks.boxes:
         if tag in _HEADINGS:

@@ -1,5 +1,7 @@
 """Brings into the tree what a parser keeps out of it: declarative shadow DOM, and the page inside <noframes>."""
 
+import re
+
 from selectolax.lexbor import LexborNode
 
 from zfse.pages.markup import parse
@@ -7,6 +9,10 @@ from zfse.pages.outline import Outline, outline_of
 
 _MAX_NESTING = 6  # of shadow trees
 _MAX_NOFRAMES = 2
+_LONGEST_APOLOGY = 250
+_FRAMES = "(?:frame|ram[ek]|cadres|marcos|фрейм|フレーム|框架)"
+_CANNOT = "(?:support|capable|enabled|requires|unterstütz|obs[lł]ug|navigat|navega|поддерж|対応|支持)"
+_APOLOGY = re.compile(rf"{_CANNOT}.*{_FRAMES}|{_FRAMES}.*{_CANNOT}|^(?:please )?(?:click|klik|cliquez)")
 
 
 def unfolded_outline(root: LexborNode) -> Outline:
@@ -32,7 +38,8 @@ def _show_noframes(node: LexborNode) -> None:
 
 
 def _is_apology(text: str) -> bool:
-    return len(text.strip()) < 160 and "frames" in text and ("support" in text or "unterstütz" in text)
+    text = " ".join(text.split())
+    return len(text) < _LONGEST_APOLOGY and bool(_APOLOGY.search(text))
 
 
 def _is_shadow(template: LexborNode) -> bool:
