@@ -76,8 +76,8 @@ def published(stated: list[str], tree: Tree, anatomy: Anatomy, fetch: Fetch, lan
     bylines = _Bylines(anatomy, _is_month_first(tree, language), fetch.fetched_at)
     shown = [*bylines.near_heading(), *_times(tree, fetch.fetched_at), *bylines.near_end()] or bylines.only_one()
     likeliest = min([found for found in shown if found.day <= latest], key=lambda found: found.doubt, default=None)
-    day = likeliest.day if likeliest else _in_script_data(fetch.body)
-    return Published(day, False) if day and day <= latest else None
+    guess = likeliest.day if likeliest else _in_script_data(fetch.body)
+    return Published(guess, False) if guess and guess <= latest else None
 
 
 def _in_script_data(body: bytes) -> str | None:
