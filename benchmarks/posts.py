@@ -36,7 +36,8 @@ def main():
     parser.add_argument("--step", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if not args.step:
-        return again_in_lab("--step", "serve", profile="empty")
+        with scratch_folder() as no_pages:
+            return again_in_lab("--step", "serve", profile="empty", pages=no_pages)
     if args.step == "serve":
         with scratch_folder() as folder:
             sites = args.sites if args.part == "sites" else write_blogs(folder / "sites", args.feeds)

@@ -9,6 +9,7 @@ from msgspec import Struct
 from zfse.backoff import DAY
 from zfse.filters.chain import announce_plugins
 from zfse.filters.refilter import refilter
+from zfse.filters.repeats import find_repeats
 from zfse.session import Session
 from zfse.spider.settings import Spider
 from zfse.spider.standing import check_queries, follow_matches, has_spidered
@@ -76,6 +77,7 @@ def update_indexes(session: Session) -> None:
     from zfse.graph.refresh import refresh_graph
     from zfse.search.indexes import Indexes
 
+    find_repeats(session.store)
     refresh_graph(session.config, session.store)
     with closing(Indexes(session.config, session.store)) as indexes:
         indexes.catch_up()

@@ -1,5 +1,6 @@
 """Reads indexed pages as documents, and the sequence of their changes."""
 
+import textwrap
 import time
 from collections.abc import Iterable, Iterator
 from random import Random
@@ -13,15 +14,18 @@ from zfse.store.connection import Store, as_json
 from zfse.store.damage import DamageNotes
 from zfse.store.packing import unpack
 
+_SUMMARY = 300  # characters
 _DOCUMENT = msgspec.json.Decoder(Document)
 _SELECT = """
     SELECT contents.facts, pages.id, pages.site, pages.home, contents.mirror, contents.text, nameservers.hosts,
-        sites.new_at, site_ranks.in_links, site_ranks.relative_rank, anchors, root_distance, is_join
+        sites.new_at, site_ranks.in_links, site_ranks.relative_rank, anchors, root_distance, is_join,
+        repeats.title, repeats.description
     FROM indexed_pages AS pages
     CROSS JOIN contents ON contents.page = pages.id
     CROSS JOIN sites ON sites.name = pages.site
     LEFT JOIN nameservers ON nameservers.id = sites.nameservers
     LEFT JOIN site_ranks ON site_ranks.site = pages.site
+    LEFT JOIN repeats ON repeats.site = pages.site AND NOT pages.home
     LEFT JOIN page_standing ON page_standing.page = pages.id
 """
 
@@ -98,14 +102,24 @@ def _documents(store: Store, rows: Iterable[tuple[Any, ...]]) -> list[Document]:
     documents, note_damage, now = [], DamageNotes(store.path), time.time()
     for row in rows:
         try:
-            document = _document(row)
+            document = _document(row[:-2])
         except Damaged:
             note_damage(row[1])
             continue
         document.on_damage = note_damage
+        _use_own_words(document, *row[-2:])
         if not document.has_expired(now):
             documents.append(document)
     return documents
+
+
+def _use_own_words(page: Document, site_title: str | None, site_description: str | None) -> None:
+    """In place of what its site says on every page."""
+    if page.title == site_title:
+        page.title = page.heading or page.title
+    if site_description and page.description == site_description:
+        opening = page.content.removeprefix(page.heading)[: 2 * _SUMMARY]
+        page.description, page.summary = "", page.summary or textwrap.shorten(opening, _SUMMARY, placeholder="")
 
 
 def _document(row: tuple[Any, ...]) -> Document:

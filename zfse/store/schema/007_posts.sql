@@ -54,3 +54,6 @@ CREATE TABLE yields (
 -- `run` revisits the home pages that the spider has fetched.
 UPDATE sites SET due = visited_at + coalesce((SELECT value FROM state WHERE key = 'recrawl_after'), 30 * 86400)
 WHERE name IN (SELECT site FROM frontier WHERE key = site || '/' AND fetched_at) AND due IS NULL;
+
+-- The title and description that a site puts on all its pages, and that so say nothing about any one of them.
+CREATE TABLE repeats (site TEXT PRIMARY KEY, title TEXT NOT NULL, description TEXT NOT NULL) WITHOUT ROWID;
