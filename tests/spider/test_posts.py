@@ -27,7 +27,7 @@ def test_a_feed_leads_to_dated_posts_newest_first_and_only_on_its_own_site(web, 
     assert (len(urls(workspace)), asked(web, "b.test")) == (7, [])
 
 
-@pytest.mark.parametrize("place", ["robots", "usual"])
+@pytest.mark.parametrize("place", ["robots", "usual", "wrongly named"])
 def test_sitemaps_lead_to_posts_that_nothing_links_to(web, workspace, place):
     index = "/maps/all.xml" if place == "robots" else "/sitemap.xml"
     pages = many(3) | {
@@ -35,7 +35,8 @@ def test_sitemaps_lead_to_posts_that_nothing_links_to(web, workspace, place):
         "/one.xml.gz": Response(gzip.compress(sitemap(["http://WWW.A.test/p0", "https://b.test/"]).encode())),
         "/two.txt": Response("https://a.test/p1\r\n\r\nhttps://a.test/p2"),
     }
-    web.site("a.test", robots=f"Sitemap: https://a.test{index}" if place == "robots" else None, pages=pages)
+    named = {"robots": f"Sitemap: https://a.test{index}", "wrongly named": "Sitemap: https://a.test/lost.xml"}
+    web.site("a.test", robots=named.get(place), pages=pages)
     web.site("www.a.test", pages={"/p0": redirect("https://a.test/p0")})
     web.site("b.test")
     workspace.spider(["a.test"])
@@ -207,6 +208,13 @@ def test_frames_and_the_links_of_a_noindex_page_are_followed(web, workspace):
     web.site("a.test", framed, pages=many(2) | {"/hidden": hidden})
     workspace.spider(["a.test"])
     assert urls(workspace) - {"https://a.test/"} == {"https://a.test/p0", "https://a.test/p1"}
+
+
+def test_a_page_that_is_spelled_in_several_ways_is_fetched_once(web, workspace):
+    spellings = dict.fromkeys(["/pears/", "/pears", "/pears/index.html"], page("Pears"))
+    web.site("a.test", linking("A", *spellings, "/index.html"), pages=spellings)
+    workspace.spider(["a.test"])
+    assert len(asked(web)) == len(urls(workspace)) == 2
 
 
 def test_stay_keeps_under_a_roots_path(web, workspace):

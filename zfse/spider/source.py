@@ -119,12 +119,22 @@ class SpiderSource:
             self._frontier.failed(entry, Failure(Outcome.EXCLUDED, excluded))
         elif copy and self._frontier.is_fresh(entry, copy):
             self._frontier.follow_links(self._frontier.got(entry, copy), news=self._is_revisited_home(entry))
+        elif twin := None if copy else self._twin(entry):
+            self._frontier.got(entry, twin)
         elif failed and failed[2] > time.time():
             self._frontier.failed(entry, Failure(*failed[:2]), until=failed[2])
         else:
             self._asked.add(hash(entry.key))
             return self._start(entry, self._job(domain, entry, copy))
         return None
+
+    def _twin(self, entry: Entry) -> Copy | None:
+        """The same page with or without its last slash, as feeds, sitemaps and links spell it each in their own way."""
+        bare = entry.key.removesuffix("index.html").removesuffix("/")
+        if entry.speaks_for_site or "?" in bare:
+            return None
+        copies = (frontier.copy_of(self._store, bare + ending) for ending in ("/", "", "/index.html"))
+        return next((copy for copy in copies if copy and copy.outcome == Outcome.INDEXED), None)
 
     def _job(self, domain: Domain, entry: Entry, copy: Copy | None) -> Job:
         validators = (copy.etag, copy.last_modified, copy.url) if copy else ("", "", "")
@@ -203,7 +213,7 @@ class SpiderSource:
     def _is_revisited_home(self, entry: Entry) -> bool:
         """What such a page newly links to is news, also on a site without a feed."""
         last = frontier.last_visit(self._store, entry.key)
-        return bool(last and last.fetched_at) and (entry.depth == 0 or entry.key == home_key(entry.site))
+        return bool(last and last.fetched_at) and entry.speaks_for_site
 
     def _keep(self, entry: Entry, page: int) -> None:
         follow_canonical(self._store, self._frontier, entry, page)

@@ -54,33 +54,37 @@ class Subscriptions:
         return None
 
     def discover(self, entry: Entry, page: int) -> None:
-        """Subscribe to the main feed that a page announces, and look for a followed site's sitemap."""
+        """Subscribe to the main feed that a page announces, and look for a followed site's sitemaps."""
         known = listings.of_site(self._store, entry.site)
-        speaks_for_site = entry.depth == 0 or entry.key == home_key(entry.site)
-        feeds = [each for each in known if each.is_feed]
-        leads_there = any(each.source == entry.key for each in feeds)
-        if (speaks_for_site or leads_there or not feeds) and all(each.source != _BY_THE_USER for each in feeds):
-            announced = main_feed(contents.facts(self._store, page).feeds)
-            if announced and (target := canonical(announced)):
-                for each in feeds:
-                    if each.key != target.key and (each.source == entry.key or not self._is_root(each.source)):
-                        listings.remove(self._store, each)
-                self._add(entry, target, entry.key, is_feed=True)
-        if (
-            speaks_for_site
-            and entry.own
-            and not any(each.source == _BY_ROBOTS_TXT and not each.outcome for each in known)
-        ):
-            folder = entry.url if entry.key != home_key(entry.site) and entry.key.endswith("/") else ""
-            for url in dict.fromkeys([folder or _origin(entry.url), _origin(entry.url)]):
-                self._add_sitemap(entry, f"{url}sitemap.xml", _BY_CUSTOM)
-        for each in known:
-            if not each.is_feed and speaks_for_site and entry.depth < each.depth:
-                each.depth, each.priority = entry.depth, entry.priority
-                listings.save(self._store, each)
+        self._discover_feed(entry, page, [each for each in known if each.is_feed])
+        if entry.own and entry.speaks_for_site:
+            sitemaps = [each for each in known if not each.is_feed]
+            for each in sitemaps:  # They may have been left behind when the frontier started over.
+                self._add_sitemap(entry, each.url, each.source)
+            if not any(each.source == _BY_ROBOTS_TXT and not each.outcome for each in sitemaps):
+                self._try_usual_sitemaps(entry)
+
+    def _discover_feed(self, entry: Entry, page: int, feeds: list[Subscription]) -> None:
+        """An inner page names the site's feed only if no other page has."""
+        sources = {each.source for each in feeds}
+        if _BY_THE_USER in sources or (sources and entry.key not in sources and not entry.speaks_for_site):
+            return
+        target = canonical(main_feed(contents.facts(self._store, page).feeds) or "")
+        if not target:
+            return
+        for each in feeds:
+            of_another_root = each.source != entry.key and self._is_root(each.source)
+            if each.key != target.key and not of_another_root:
+                listings.remove(self._store, each)
+        self._add(entry, target, entry.key, is_feed=True)
+
+    def _try_usual_sitemaps(self, page: Entry) -> None:
+        self._add_sitemap(page, f"{_origin(page.url)}sitemap.xml", _BY_CUSTOM)
+        if page.key != home_key(page.site) and page.key.endswith("/") and page.url.endswith("/"):
+            self._add_sitemap(page, f"{page.url}sitemap.xml", _BY_CUSTOM)
 
     def take_robots_sitemaps(self, entry: Entry, urls: tuple[str, ...]) -> None:
-        if entry.own and (entry.depth == 0 or entry.key == home_key(entry.site)):
+        if entry.own and entry.speaks_for_site:
             for url in urls:
                 self._add_sitemap(entry, url, _BY_ROBOTS_TXT)
 
@@ -96,6 +100,8 @@ class Subscriptions:
             subscription.outcome, subscription.detail, subscription.polled_at = failure.outcome, failure.detail, now
             subscription.due = now + max(self._interval(subscription), asked_wait(failure))
         listings.save(self._store, subscription)
+        if subscription.outcome and subscription.source == _BY_ROBOTS_TXT:
+            self._try_usual_sitemaps(self._as_page(subscription))
 
     def take_root_feed(self, root: Entry, fetch: Fetch) -> str:
         """Subscribe to a feed that the user gave as a root. Gives the address of the site that it speaks for."""
@@ -167,8 +173,7 @@ class Subscriptions:
 
     def _take(self, subscription: Subscription, listing: Listing) -> None:
         links, site = self._links, subscription.site
-        own, read_before = links.is_followed(site), bool(subscription.changed_at)
-        page = Entry(subscription.key, site, subscription.url, subscription.depth, subscription.priority, own=own)
+        page, read_before = self._as_page(subscription), bool(subscription.changed_at)
         for item in listing.sitemaps:
             if host_of(item.url) == host_of(page.url) or links.owner(host_of(item.url)) == site:
                 self._add_sitemap(page, item.url, subscription.key)
@@ -181,6 +186,11 @@ class Subscriptions:
             links.offer([entry for entry in entries if (entry.published or "") > since], news=True)
         if links.offer(entries, news=read_before) or not read_before:
             subscription.changed_at = time.time()
+
+    def _as_page(self, listing: Subscription) -> Entry:
+        """Its entries count as links on the page that led to it."""
+        own = self._links.is_followed(listing.site)
+        return Entry(listing.key, listing.site, listing.url, listing.depth, listing.priority, own=own)
 
     def _entry(self, page: Entry, item: Item, in_feed: bool) -> Entry | None:
         target = canonical(item.url)

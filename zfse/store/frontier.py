@@ -21,6 +21,11 @@ class Entry(NamedTuple):
     news: bool = False  # it appeared while its site was followed
     published: str | None = None  # the day that a feed gives
 
+    @property
+    def speaks_for_site(self) -> bool:
+        """It is a root or a home page."""
+        return self.depth == 0 or self.key == home_key(self.site)
+
 
 ENTRY = ", ".join(Entry._fields)
 
