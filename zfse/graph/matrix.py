@@ -38,6 +38,7 @@ class LinkMatrix:
         """Each row is a node with the packed ids of targets. A node may have many rows; other targets are left out."""
         self._block, self._spool = block, Spool(scratch)
         self._blocks: list[tuple[slice, list[Slot]]] = []
+        self.largest_block = 0  # in links
         unsorted = Spool(scratch)
         runs = self._sorted_runs(rows, unsorted)
         self.out_links = np.zeros(len(self.ids), np.int32)
@@ -99,6 +100,7 @@ class LinkMatrix:
         starts = np.flatnonzero(_firsts(targets))
         arrays = targets[starts] - nodes.start, starts, sources
         self._blocks.append((nodes, [self._spool.put(array.astype(np.int32, copy=False)) for array in arrays]))
+        self.largest_block = max(self.largest_block, len(sources))
         np.add.at(self.out_links, sources, np.int32(1))
 
 

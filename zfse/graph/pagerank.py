@@ -30,6 +30,7 @@ def vector(matrix: LinkMatrix, known: Iterable[tuple[int, float]], otherwise: fl
 def iterate(matrix: LinkMatrix, ranks: Ranks) -> Iterator[float]:
     """Improves the ranks in place. Gives the sum of their changes after each iteration."""
     shares = np.empty_like(ranks)  # what each link of a node carries
+    arriving = np.empty(matrix.largest_block)  # Fresh memory for each block would double the time.
     while True:
         carried = _share_out(ranks, matrix.out_links, shares)
         # What no link carries, by damping or from nodes without links, is spread evenly.
@@ -38,7 +39,8 @@ def iterate(matrix: LinkMatrix, ranks: Ranks) -> Iterator[float]:
         for block in matrix.blocks():
             old = ranks[block.nodes]
             new = np.full_like(old, spread)
-            new[block.linked] = np.add.reduceat(shares.take(block.sources), block.starts) + spread
+            by_link = shares.take(block.sources, out=arriving[: len(block.sources)], mode="clip")
+            new[block.linked] = np.add.reduceat(by_link, block.starts) + spread
             change += float(np.abs(new - old).sum())
             old[:] = new
         yield change

@@ -1,9 +1,12 @@
 """Stored PageRank, by level."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from zfse.store.connection import Store
 from zfse.store.standing import note_change
+
+_ROWS_AT_ONCE = 200  # A statement for each row takes twice as long.
 
 
 def stored(store: Store, level: str, *, previous: bool = False) -> tuple[Iterator[tuple[int, float]], float | None]:
@@ -20,7 +23,10 @@ def save(
     with store.write():
         clear(store, level)
         store.execute("INSERT INTO rankings VALUES (?, ?, ?, ?)", (level, nodes, *floors))
-        store.executemany("INSERT INTO ranks VALUES (?, ?, ?, ?)", ((level, *row) for row in rows))
+        figures = chain.from_iterable(rows)
+        while batch := list(islice(figures, 3 * _ROWS_AT_ONCE)):
+            values = ", ".join(["(?1, ?, ?, ?)"] * (len(batch) // 3))
+            store.execute(f"INSERT INTO ranks VALUES {values}", (level, *batch))
 
 
 def clear(store: Store, level: str) -> None:
