@@ -18,18 +18,17 @@ class Roots(Facade):
 
     def add(self, name: str, content: IO[bytes]) -> list[str]:
         """Take the roots of an OPML file, of bookmarks or of a list. Gives those that are new."""
-        from zfse.lists.roots import add_roots, root_targets
+        from zfse.lists.bookmarks import roots_in
+        from zfse.lists.roots import add_roots
 
         paths = self._folder.paths
         with TemporaryDirectory(dir=paths.cache) as folder:
-            copy = Path(folder, "uploaded")
+            copy = Path(folder, "zfse-upload")
             with copy.open("wb") as file:
                 shutil.copyfileobj(content, file)
             try:
-                found = [target.url for target in root_targets(copy)]
+                found = roots_in(copy)
             except UsageError as error:
-                raise UsageError(str(error).replace(str(copy), name).replace(copy.name, name)) from None
-        if not found:
-            raise UsageError(f"{name} holds no web address.")
+                raise UsageError(str(error).replace(copy.name, name)) from None
         with locking(paths.cache / "roots.lock"):
             return add_roots(paths.roots, found)

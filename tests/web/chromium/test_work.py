@@ -28,7 +28,7 @@ GATE = """
 def choose_file(tab, label, name, text):
     field = tab.get_by_label(label)
     field.set_input_files({"name": name, "mimeType": "text/plain", "buffer": text.encode()})
-    field.locator("..").get_by_role("button").click()
+    field.locator("..").get_by_text("Upload").click()
 
 
 @pytest.fixture
