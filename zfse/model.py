@@ -20,7 +20,7 @@ class Domain(Struct, gc=False):
     nameservers: tuple[str, ...] = ()
     signed: bool = False
     root: bool = False  # the user chose it as a root of the spider
-    unblocked: bool = False  # the user overrode the filters' verdicts
+    kept: bool = False  # the user overrode the filters' verdicts
     fields: dict[str, Any] = {}
 
 

@@ -44,7 +44,7 @@ class Sites(Facade):
                 return None
             zones, count = browse.memberships(store, site), browse.count_pages(store, site)
             first_pages = documents.of_site(store, site, _PAGES)
-        return Profile(fate, zones, first_pages, count, dropped_by_a_filter(fate), fate.domain.unblocked)
+        return Profile(fate, zones, first_pages, count, dropped_by_a_filter(fate), fate.domain.kept)
 
     def blocked(self) -> list[str]:
         return self._listed(self._folder.paths.blocked)

@@ -96,7 +96,7 @@ class Judge:
 
     def _filter(self, page: Page) -> Objection | None:
         page.fields = deepcopy(page.domain.fields) if page.domain.fields else {}
-        if page.domain.unblocked:
+        if page.domain.kept:
             self._chain.override(page)
             return None
         return self._chain.objection(page)

@@ -28,7 +28,7 @@ def read_list(path: Path, store: Store) -> dict[int, str]:
 
 def read_marks(paths: Paths, store: Store) -> dict[str, int]:
     marks: dict[str, int] = defaultdict(int)
-    for path, mark in ((paths.blocked, Mark.BLOCKED), (paths.kept, Mark.UNBLOCKED)):
+    for path, mark in ((paths.blocked, Mark.BLOCKED), (paths.kept, Mark.KEPT)):
         for site in read_list(path, store).values():
             marks[site] |= mark.value
     for root in root_targets(paths.roots):

@@ -53,7 +53,7 @@ class Screen:
         return screenings
 
     def _screening(self, domain: Domain, objection: Objection | None) -> Screening:
-        if objection and domain.unblocked:
+        if objection and domain.kept:
             domain.fields = {}
             self._chain.override(domain)
             objection = None
@@ -105,7 +105,7 @@ class Screen:
     def exclusion(self, site: str, host: str) -> str | None:
         """Why a block list bars this subdomain of a site that is welcome otherwise."""
         host, marks = without_www(host), self._marks.get(site, 0)
-        if host == without_www(site) or marks & Mark.UNBLOCKED or host in self._root_hosts:
+        if host == without_www(site) or marks & Mark.KEPT or host in self._root_hosts:
             return None
         # A root passes the entries that cover all of its site, but not one for this subdomain.
         if marks & Mark.ROOT and self._listing(site):
@@ -128,7 +128,7 @@ class Screen:
 
     def _marked(self, domain: Domain) -> Domain:
         marks = self._marks.get(domain.name, 0)
-        domain.root, domain.unblocked, domain.fields = bool(marks & Mark.ROOT), bool(marks & Mark.UNBLOCKED), {}
+        domain.root, domain.kept, domain.fields = bool(marks & Mark.ROOT), bool(marks & Mark.KEPT), {}
         return domain
 
     @property

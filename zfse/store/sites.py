@@ -21,7 +21,7 @@ DOMAIN_JOINS = """
 class Mark(IntFlag):
     BLOCKED = 1
     ROOT = 2
-    UNBLOCKED = 4
+    KEPT = 4
 
 
 class Screening(NamedTuple):

@@ -29,7 +29,7 @@ class Locator:
     async def locate(self, visit: Visit) -> None:
         """The visit stays where it is if that will do."""
         self.check_blocks(visit)
-        host, even_parked = visit.target.host, visit.job.domain.unblocked
+        host, even_parked = visit.target.host, visit.job.domain.kept
         try:
             addresses = await self._resolver.addresses(host, even_parked=even_parked)
         except Rejected as rejection:
