@@ -25,7 +25,7 @@ LAYERS = [
     {"pipeline"},
     {"facades"},
     {"workspace"},
-    {"demo", "web"},
+    {"demo", "web", "mcp"},
     {"cli"},
     {"__init__", "__main__"},
 ]
@@ -115,7 +115,7 @@ def test_circle_is_found_behind_a_late_import():
 def test_the_cli_and_the_web_go_through_the_workspace():
     wrong = []
     for path, source in SOURCES:
-        if part(path) in ("cli", "web"):
+        if part(path) in ("cli", "web", "mcp"):
             wrong += [f"{path} uses {found}" for found in re.findall(r"\.store\(|\.engine\b", source)]
             for module, name in imports(MODULES[module_name(path)]):
                 below = module != "zfse" and 0 < layer(module.split(".")[1]) < layer("workspace")

@@ -1,10 +1,10 @@
-"""What may be shown of a page's text. Snippets, feeds, exports and the API all take it from here."""
+"""What may be shown of a page's text. Snippets, stored copies, feeds, exports and the API take it from here."""
 
 import re
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from zfse.model import Facts
+    from zfse.model import Document, Facts
 
 ELLIPSIS = "…"
 _SHORT = 20  # characters; so few may stand inside other words by chance
@@ -13,6 +13,17 @@ _SHORT = 20  # characters; so few may stand inside other words by chance
 def excerpt(page: "Facts", text: str) -> str:
     """As much of one of the page's texts as it lets others show."""
     return shortened(page, quotable(page, text))
+
+
+def stored_copy(page: "Document") -> tuple[str, str]:
+    """What may be shown of its main content, and of the rest of its text."""
+    if page.noarchive:
+        return "", ""
+    # Cut from the whole, since a limit holds for both together, and a withheld passage may span them.
+    whole, content = excerpt(page, page.text), quotable(page, page.content)
+    if not whole.startswith(f"{content} "):
+        return whole, ""
+    return content, whole[len(content) + 1 :]
 
 
 def quotable(page: "Facts", text: str) -> str:

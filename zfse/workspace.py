@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from zfse.config.paths import PathLike
 from zfse.facades.filling import Filling
+from zfse.facades.pages import Pages
 from zfse.facades.roots import Roots
 from zfse.facades.settings import Settings
 from zfse.facades.sites import Sites
@@ -21,6 +22,7 @@ class Workspace(Filling, Upkeep):
     def __init__(self, root: PathLike | None = None, **options: Any) -> None:
         """The options `config`, `cache` and `zone_files` say where those are. Others override keys of [General]."""
         super().__init__(root, **options)
+        self.pages = Pages(self)
         self.roots = Roots(self)
         self.settings = Settings(self)
         self.sites = Sites(self)

@@ -17,7 +17,7 @@ from zfse.version import __version__
 SECTIONS = {
     "Start": {"demo": "start", "init": "start"},
     "Fill the index": {"run": "run", "spider": "spider", "import": "data", "zones": "zones"},
-    "Ask it": {"search": "search", "serve": "serve", "status": "sites", "why": "sites", "graph": "graph"},
+    "Ask it": {"search": "search", "serve": "serve", "mcp": "mcp", "status": "sites", "why": "sites", "graph": "graph"},
     "Look after it": {
         "block": "sites",
         "unblock": "sites",

@@ -43,7 +43,7 @@ def _keys(typed: str) -> list[str]:
     for url in dict.fromkeys(urls):
         target = canonical(url)
         keys += [page_key(url), target.key] if target else [page_key(url)]
-    for loosen in (_escaped_otherwise, _other_ending, _without_port, _without_query):
+    for loosen in (_escaped_otherwise, other_endings, _without_port, _without_query):
         keys = list(dict.fromkeys([*keys, *(other for key in keys for other in loosen(key))]))
     return keys
 
@@ -53,7 +53,7 @@ def _escaped_otherwise(key: str) -> list[str]:
     return [plain, quote(plain, safe="/:?&=+,;@()[]!'*$"), quote(plain, safe="/:?&=+,;@")]
 
 
-def _other_ending(key: str) -> list[str]:
+def other_endings(key: str) -> list[str]:
     path, mark, query = key.partition("?")
     folder = _INDEX_FILE.sub("", path).rstrip("/")
     return [f"{folder}{ending}{mark}{query}" for ending in ("", "/", "/index.html")]

@@ -9,6 +9,7 @@ from zfse.model import Document
 from zfse.names import host_of, is_within, page_key, with_parents
 
 NEW = "@new"  # the number behind `new:`, under a name that `where:` cannot spell
+PAGES = "@pages"  # a filter that lists the ids of its pages, parted by spaces
 _MOST_VALUES = 100  # of one field
 
 

@@ -37,6 +37,15 @@ def _domain(facet: str, spelled: Callable[[str], str] = without_www) -> Callable
     return read
 
 
+def _domain_or_page(facet: str, spelled: Callable[[str], str] = without_www) -> Callable[[str], Node | None]:
+    def read(value: str) -> Node | None:
+        domain = _domain(facet, spelled)(value)
+        path = value.split("://", 1)[-1].partition("#")[0].partition("/")[2]
+        return Filter(facet, value) if domain and path else domain
+
+    return read
+
+
 def _site(value: str) -> Node | None:
     if not (name := ascii_name(value.lstrip("*."))):
         return None
@@ -99,8 +108,8 @@ FILTERS: dict[str, tuple[Callable[[str], Node | None], str]] = {
     "is": (_trait, "smallweb"),
     "generator": (lambda value: Filter("generator", fold(value)), "hugo"),
     "ns": (_domain("ns"), "cloudflare.com"),
-    "links": (_domain("links", site_of), "example.org"),
-    "similar": (_domain("similar"), "example.org"),
+    "links": (_domain_or_page("links", site_of), "example.org"),
+    "similar": (_domain_or_page("similar"), "example.org"),
     "new": (_new, "7d"),
     "where": (_where, "css < 5kb"),
 }

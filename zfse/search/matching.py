@@ -37,6 +37,8 @@ class _Reading:
                 return not self.matches(part)
             case Filter("url", prefix):
                 return any(url.startswith(prefix) for url in facets.facet(self.document, "url"))
+            case Filter(facets.PAGES, ids):
+                return str(self.document.id) in ids.split()
             case Filter(name, value):
                 return value in facets.facet(self.document, name)
             case Compare(field, sign, value):

@@ -9,9 +9,8 @@ from itertools import islice, pairwise
 import numpy as np
 from msgspec.structs import replace
 
-from zfse.errors import UsageError
 from zfse.model import Document
-from zfse.names import ascii_name, unicode_name
+from zfse.names import ascii_name
 from zfse.search import addresses, text
 from zfse.search.api import Hit, Query, Result
 from zfse.search.counting import Counts, grouped, labels_of
@@ -23,8 +22,9 @@ from zfse.search.matching import matches
 from zfse.search.pages import numbers_of
 from zfse.search.rankers import Ranker, Rankers
 from zfse.search.ranking import Ranking
+from zfse.search.resolving import resolved
 from zfse.search.spelling import respelled
-from zfse.search.tree import Filter, Node, Not, Or, Words, all_of, any_of, conjuncts, leaves, term_of
+from zfse.search.tree import Filter, Node, Or, Words, all_of, any_of, conjuncts, leaves, term_of
 from zfse.store import Store, documents
 from zfse.store.standing import Blocked
 
@@ -41,7 +41,7 @@ class Search:
         self, query: Query, store: Store, indexes: list[Index], rankers: list[Ranker], deadline: float
     ) -> None:
         self._store, self._indexes, self._deadline = store, indexes, deadline
-        self._query = query = self._resolved(query)
+        self._query = query = resolved(store, query)
         self._plain = [part for part in conjuncts(query.root) if isinstance(part, Words) and part.plain]
         self._conditions = all_of(part for part in conjuncts(query.root) if part not in self._plain)
         self._full_text = next((index for index in indexes if hasattr(index.indexer, "reader")), None)
@@ -170,19 +170,6 @@ class Search:
             return []
         labels = {ascii_name(joint.join(parts)) for joint in ("", "-") for parts in (typed, words)}
         return documents.homes_named(self._store, sorted(filter(None, labels)))
-
-    def _resolved(self, query: Query) -> Query:
-        """With `similar:` taken out of the tree, and its page looked up."""
-        asked = [leaf for leaf, _ in leaves(query.root) if isinstance(leaf, Filter) and leaf.facet == "similar"]
-        if not asked:
-            return query
-        if len(asked) > 1 or asked[0] not in conjuncts(query.root):
-            raise UsageError("similar: can stand once in a query, and not within OR or a negation.")
-        if not (pages := documents.of_site(self._store, asked[0].value, 1)):
-            name = unicode_name(asked[0].value)
-            raise UsageError(f"similar:{name} needs a site that is indexed. `zfse why {name}` tells what became of it.")
-        rest = [part for part in conjuncts(query.root) if part != asked[0]]
-        return Query(query.text, all_of([*rest, Not(Filter("site", pages[0].site))]), pages[0])
 
 
 def _names_a_site(root: Node) -> bool:

@@ -76,7 +76,7 @@ Node = Words | Filter | Compare | Not | And | Or
 class Query(Struct, frozen=True):
     text: str  # as typed
     root: Node
-    like: Document | None = None  # the home page of `similar:DOMAIN`
+    like: Document | None = None  # the page that `similar:` names
 
     @property
     def terms(self) -> list[Words]:

@@ -20,6 +20,7 @@ from zfse.web.routes import ROUTES, UPLOADS
 from zfse.web.secret import Secret
 from zfse.web.served import ServedWorkspace
 from zfse.web.uploads import receiving
+from zfse.web.views import searxng
 from zfse.web.workers import Workers
 
 log = logging.getLogger(__name__)
@@ -136,7 +137,7 @@ def _as_refusal(error: Exception, request: Request) -> Refusal:
 
 
 def _error_page(request: Request, refusal: Refusal) -> web.Response:
-    if request.raw.path.startswith(("/api/", "/v1/", "/healthz")):
+    if request.raw.path.startswith(("/api/", "/v1/", "/healthz")) or searxng.is_asked(request):
         return json({"success": False, "error": str(refusal)}, refusal.status)
     if refusal.status == HTTPStatus.MISDIRECTED_REQUEST:  # It could not load a style sheet either.
         return web.Response(status=refusal.status, text=f"{refusal}\n")

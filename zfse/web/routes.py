@@ -4,11 +4,11 @@ from functools import partial
 
 from zfse.web.access import for_owner, for_this_machine, sign_in, sign_out
 from zfse.web.request import View
-from zfse.web.views import about, feed, graph, search, settings, site, status, work, zones
+from zfse.web.views import about, feed, graph, search, searxng, settings, site, status, work, zones
 
 ROUTES: dict[tuple[str, str], View] = {
-    ("GET", "/"): search.page,
-    ("GET", "/search"): search.page,
+    ("GET", "/"): searxng.or_else(search.page),
+    ("GET", "/search"): searxng.or_else(search.page),
     ("GET", "/surprise"): search.surprise,
     ("GET", "/feed.atom"): feed.atom,
     ("GET", "/site"): site.look_up,

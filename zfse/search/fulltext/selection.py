@@ -6,7 +6,9 @@ trust, and their positions are read only in the rows that it leaves.
 
 import numpy as np
 
+from zfse.search.facets import PAGES
 from zfse.search.fulltext.arrays import Array, Mask
+from zfse.search.fulltext.columns import pages_of
 from zfse.search.fulltext.lookup import Doubtful, Lookup
 from zfse.search.fulltext.phrases import NOTHING, Found
 from zfse.search.fulltext.postings import facet_term
@@ -98,6 +100,8 @@ class Selection:
         if isinstance(node, Compare):
             rows, values = segment.numbers(node.field)
             return [rows.compress(_COMPARISONS[node.operator](values, node.value))]
+        if node.facet == PAGES:
+            return [np.isin(pages_of(segment.keys), np.array(node.value.split(), np.int64)).nonzero()[0]]
         term = facet_term(node.facet, node.value)
         entries = segment.blocks.starting(term) if node.facet == "url" else self.lookup.entries(term)
         return [entry.rows for entry in entries]

@@ -30,7 +30,7 @@ def page(request: Request) -> web.Response:
     workspace, query = request.workspace, request.text("q")
     if not query:
         return request.page("home.html", **_state(workspace))
-    last = _depth(request) // PER_PAGE
+    last = paging_depth(request) // PER_PAGE
     number = request.number("page", 1, 1, last)
     offset = (number - 1) * PER_PAGE
     try:
@@ -64,7 +64,7 @@ def _state(workspace: Workspace) -> dict[str, Any]:
 
 
 def api(request: Request) -> web.Response:
-    depth = _depth(request)
+    depth = paging_depth(request)
     limit, offset = request.number("limit", PER_PAGE, 0, MOST_PER_REQUEST), request.number("offset", 0, 0, depth)
     if offset + limit > depth:
         raise UsageError(f"Only the first {depth:,} results are served. Narrow the query.")
@@ -74,7 +74,7 @@ def api(request: Request) -> web.Response:
     return json({"results": [result.as_json() for result in results]} | about)
 
 
-def _depth(request: Request) -> int:
+def paging_depth(request: Request) -> int:
     return OWNER_DEPTH if request.is_owner else VISITOR_DEPTH
 
 
