@@ -79,11 +79,13 @@ def on_real_sites(args, folder):
     share("posts with a date", sum(bool(page["published"]) for page in found.values()), len(found))
     share("posts with the trait", sum("post" in page["traits"] for page in found.values()), len(found))
 
-    def place(query, sought):
-        return next((n for n, r in enumerate(workspace.search(query), 1) if address(r.document.url) == sought), 99)
+    def place(query, sought, limit=10):
+        return next(
+            (n for n, r in enumerate(workspace.search(query, limit=limit), 1) if address(r.document.url) == sought), 99
+        )
 
     words = {key: "".join(c if c.isalnum() else " " for c in page["title"]).lower() for key, page in found.items()}
-    firsts = sum(bool(title.strip()) and place(title, key) == 1 for key, title in words.items())
+    firsts = sum(bool(title.strip()) and place(title, key, 1) == 1 for key, title in words.items())
     share("posts first for their own title's words", firsts, len(found))
     if args.queries:
         queries = map(json.loads, args.queries.read_text().splitlines())
