@@ -27,7 +27,7 @@ from zfse.store.listings import Subscription
 _SLICE = 0.25  # seconds of work in one transaction
 _LONGEST_WAIT = 30  # seconds of Crawl-delay that a run sits out; a slower site waits for a later run
 _LOOKAHEAD = 8  # pages of a resting site that keep their place in the budget
-_DOUBT = 0.2  # what each barren list costs a root in its standing, for up to five
+_DRY_PENALTY = 0.5  # in the standing of a root that has run out of posts, so that the others' go first
 _FEED_ADDRESS = re.compile(r"^(?:feeds?\d?|rss)\.|[/.?_=-](?:feeds?|rss2?|atom)\b(?![^?]*\.html?$)|\.(?:xml|rdf|json)$")
 
 
@@ -159,8 +159,8 @@ class SpiderSource:
         entries, taken = self._scope.due(site, _LOOKAHEAD), self._queue.taken(site)
         is_root, standing = site in self._frontier.root_sites, None
         if is_root:
-            doubt = min(self._scope.yields.doubt(entries[0]), 5) if entries else 0
-            standing = self._frontier.priorities.of_followed(site) - _DOUBT * doubt
+            is_dry = bool(entries) and self._scope.yields.is_dry(entries[0])
+            standing = self._frontier.priorities.of_followed(site) - _DRY_PENALTY * is_dry
             self._queue.set_standing(site, standing)
         waiting = [entry.priority for entry in entries if entry != under_way]
         if is_root and not waiting and (under_way or self._subscriptions.due(site)):

@@ -2,8 +2,9 @@
 
 import re
 import time
-from collections import OrderedDict, deque
+from collections import Counter, OrderedDict, deque
 
+from zfse.model import Facts
 from zfse.spider.kinds import Kind
 from zfse.store import Store, contents, listings
 from zfse.store.frontier import Entry
@@ -11,6 +12,7 @@ from zfse.store.frontier_queue import Limits
 
 # After so many barren pages in a row, a site's other pages of that series wait.
 _PATIENCE = {"tag": 10, "archive": 40, "other": 100, "undated": 500}
+_DRY = 10  # pages
 _SERIES = {Kind.TAG: "tag", Kind.ARCHIVE: "archive"}
 _OTHERS = (Kind.PAGE, Kind.POST, Kind.BLOGROLL)
 _WORD = re.compile(r"[^\W\d_]+")
@@ -32,6 +34,7 @@ class Yields:
         """A maze of random words always seems new, so `bound_undated` also ends a long run of undated pages."""
         self._store, self._since, self._bound_undated = store, time.time() - forget_after, bound_undated
         self._recent: OrderedDict[tuple[str, str], deque[set[str]]] = OrderedDict()
+        self._without_post: Counter[str] = Counter()  # by site, in this run
 
     def limits(self, site: str) -> Limits:
         spent = self.spent(site)
@@ -44,18 +47,22 @@ class Yields:
         barren = listings.barren(self._store, site, self._since)
         return {series: count for series, count in barren.items() if count >= _PATIENCE[series]}
 
-    def doubt(self, entry: Entry) -> int:
-        """How many lists like this one have just been barren."""
-        series = _SERIES.get(Kind(entry.kind))
-        return listings.barren(self._store, entry.site, self._since).get(series, 0) if series else 0
+    def is_dry(self, entry: Entry) -> bool:
+        """Whether this is no post, on a site whose last such pages have neither been posts nor led to any."""
+        return entry.kind < Kind.POST and self._without_post[entry.site] >= _DRY
 
     def note(self, entry: Entry, page: int | None, found: list[Entry]) -> None:
         """The first visit to a URL gave this indexed page, or none, with these unknown links."""
+        facts = contents.facts(self._store, page) if page and not entry.listed else None
+        if entry.own and entry.kind < Kind.POST:
+            gave_post = (facts and "post" in facts.traits) or any(link.kind == Kind.POST for link in found)
+            self._without_post[entry.site] = 0 if gave_post else self._without_post[entry.site] + 1
+        if series_of(entry):
+            self._count(entry, page, facts, found)
+
+    def _count(self, entry: Entry, page: int | None, facts: Facts | None, found: list[Entry]) -> None:
         kind = Kind(entry.kind)
-        if not series_of(entry):
-            return
         series, barren = _SERIES.get(kind, "other"), listings.barren(self._store, entry.site, self._since)
-        facts = contents.facts(self._store, page) if page else None
         dated = bool(facts and facts.published) and not kind.is_list
         leads_on = kind.is_list and any(link.site == entry.site and not Kind(link.kind).is_list for link in found)
         may_be_read = page and facts and kind is not Kind.TAG and "list" not in facts.traits
