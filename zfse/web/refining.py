@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from zfse.languages import language_name
+from zfse.model import Document
 from zfse.names import unicode_name
 from zfse.search.api import Results
 from zfse.search.refining import Conditions
@@ -25,7 +26,12 @@ class Chip(NamedTuple):
 
 def as_filter(name: str, value: str) -> str:
     value = value.replace('"', " ")
-    return f"{name}:{value}" if re.fullmatch(r"[\w.-]+", value) else f'{name}:"{value}"'
+    return f"{name}:{value}" if re.fullmatch(r"[\w.-]+|https?://[\w./%~-]+", value) else f'{name}:"{value}"'
+
+
+def about(page: Document, name: str) -> str:
+    """`similar:` or `links:` for a page. A home page stands for its site."""
+    return as_filter(name, page.site if page.home else page.url)
 
 
 def chips(workspace: Workspace, conditions: Conditions, results: Results) -> list[list[Chip]]:

@@ -2,7 +2,7 @@
 
 import re
 import time
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
 from unicodedata import bidirectional
@@ -18,6 +18,7 @@ from zfse.outcomes import meaning
 from zfse.progress import duration, size
 from zfse.version import __version__
 from zfse.web import assets
+from zfse.web.refining import about
 from zfse.wording import counted
 
 # XML forbids most of these, and direction overrides make one name read as another.
@@ -56,6 +57,14 @@ def _path(url: str) -> str:
     return unquote(page_key(url).partition("/")[2]).rstrip("/")
 
 
+def _day(published: str) -> str:
+    try:
+        day = date.fromisoformat(published)
+    except ValueError:  # A plugin has set it.
+        return published
+    return f"{day.day} {day:%b %Y}"
+
+
 def _when(moment: float) -> str:
     ahead = moment - time.time()
     if abs(ahead) < 120:
@@ -88,7 +97,9 @@ _environment = Environment(
 )
 _environment.globals |= {"version": __version__, "asset": assets.path}
 _environment.filters |= {
+    "about": about,
     "counted": counted,
+    "day": _day,
     "direction": _direction,
     "duration": duration,
     "host": lambda url: unicode_name(without_www(host_of(url))),

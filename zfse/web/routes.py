@@ -4,11 +4,14 @@ from functools import partial
 
 from zfse.web.access import for_owner, for_this_machine, sign_in, sign_out
 from zfse.web.request import View
-from zfse.web.views import about, feed, graph, search, searxng, settings, site, status, work, zones
+from zfse.web.views import about, feed, graph, page, posts, search, searxng, settings, site, status, work, zones
 
 ROUTES: dict[tuple[str, str], View] = {
     ("GET", "/"): searxng.or_else(search.page),
     ("GET", "/search"): searxng.or_else(search.page),
+    ("GET", "/search/dates"): posts.filter_by_date,
+    ("GET", "/posts"): posts.page,
+    ("GET", "/page"): page.page,
     ("GET", "/surprise"): search.surprise,
     ("GET", "/feed.atom"): feed.atom,
     ("GET", "/site"): site.look_up,
@@ -21,6 +24,7 @@ ROUTES: dict[tuple[str, str], View] = {
     ("GET", "/healthz"): about.health,
     ("GET", "/static/{name}"): about.asset,
     ("GET", "/api/search"): search.api,
+    ("GET", "/api/page"): page.api,
     ("GET", "/api/site/{domain:.+}"): site.api,
     ("GET", "/api/status"): status.api,
     ("GET", "/api/graph"): graph.api,

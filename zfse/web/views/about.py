@@ -16,7 +16,7 @@ def opensearch(request: Request) -> web.Response:
 
 def robots(request: Request) -> web.Response:
     """Results and sites are without end for a crawler."""
-    paths = ("/search", "/site", "/surprise", "/api/")
+    paths = ("/search", "/posts", "/page", "/site", "/surprise", "/api/")
     return web.Response(text="User-agent: *\n" + "".join(f"Disallow: {request.link(path)}\n" for path in paths))
 
 

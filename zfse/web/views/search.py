@@ -10,6 +10,7 @@ from zfse.errors import UsageError
 from zfse.outcomes import Outcome
 from zfse.search.answering import NotBuilt
 from zfse.search.loading import TooSlow
+from zfse.web.dates import date_filter
 from zfse.web.refining import chips, more_from_sites
 from zfse.web.rendering import web_url
 from zfse.web.request import Request, json, redirect
@@ -41,9 +42,10 @@ def page(request: Request) -> web.Response:
         status = 400 if isinstance(error, UsageError) else 503
         return request.page("search.html", status, query=query, number=number, problem=problem, meant=meant)
     conditions = workspace.queries.conditions(query)
-    buttons, more_from = [], {}
+    buttons, more_from, dates = [], {}, None
     with suppress(UsageError, TooSlow):  # A query at its limits has no room for a filter.
         buttons, more_from = chips(workspace, conditions, results), more_from_sites(workspace, conditions, results)
+        dates = date_filter(workspace, conditions, results)
     return request.page(
         "search.html",
         query=query,
@@ -52,6 +54,7 @@ def page(request: Request) -> web.Response:
         results=results,
         conditions=conditions,
         chips=buttons,
+        dates=dates,
         more_from=more_from,
         reached=offset + len(results),
         is_last=number == last,

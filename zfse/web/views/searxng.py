@@ -1,7 +1,6 @@
 """`/search?format=json`, as SearXNG answers it."""
 
 import re
-from datetime import date, timedelta
 from typing import Any
 from urllib.parse import urlparse
 
@@ -9,10 +8,10 @@ from aiohttp import web
 
 from zfse.errors import UsageError
 from zfse.search.api import Result, Results
+from zfse.web.dates import SPANS, since
 from zfse.web.request import Request, View, json
 from zfse.web.views.search import PER_PAGE, paging_depth
 
-_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _ENGINE = "zfse"
 
 
@@ -64,9 +63,9 @@ def _narrowed(request: Request, query: str) -> str:
     filters = []
     if request.number("safesearch", 0, 0, 2):
         filters.append("-is:adult")
-    time_range = _choice(request, "time_range", list(_DAYS))
+    time_range = _choice(request, "time_range", list(SPANS))
     if time_range:
-        filters.append(f"after:{date.today() - timedelta(_DAYS[time_range])}")
+        filters.append(since(time_range))
     if conditions.say_nothing:
         return query
     narrowed = conditions.refined(add=" ".join(filters)) if filters else query
