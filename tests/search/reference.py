@@ -7,7 +7,7 @@ from zfse.search import matching, text
 from zfse.search.compounds import name_words
 from zfse.search.fulltext import nearness
 from zfse.search.fulltext.inverting import FIELDS, K1
-from zfse.search.fulltext.reader import _concepts
+from zfse.search.fulltext.reader import _as_a_title, _concepts
 from zfse.search.spelling import respelled
 from zfse.search.tree import And, Not, Or, Words
 
@@ -78,6 +78,7 @@ class Index:
         root = respelled(query.root)
         concepts = set(_concepts(root))
         concepts = [each for each in concepts if not is_stop_word(each[0])] or concepts
+        concepts = [*concepts, *_as_a_title(query)]
         near = [
             term
             for term in query.terms

@@ -41,6 +41,7 @@ def search(
     (mud OR roguelike) retro*         alternatives, and the start of a word
     site:example.org/blog  tld:dev  title:word  lang:de  is:smallweb  generator:hugo
     ns:cloudflare.com  links:example.org  similar:example.org  new:7d  'where:css < 5kb'
+    is:post  after:2020  before:2021-06  sort:date
     """
     if query == ("-h",):
         click.echo(click.get_current_context().get_help())
@@ -97,7 +98,8 @@ def _suggest(results: Results) -> None:
 def _lines(number: int, result: Result, explain: bool) -> list[str]:
     page = result.document
     name, host = unicode_name(page.site), host_of(page.url)
-    notes = [unicode_name(host)] * ("xn--" in host) + list(page.traits)
+    notes = [page.published] if page.published else []
+    notes += [unicode_name(host)] * ("xn--" in host) + list(page.traits)
     lines = [
         f"{number:2}. {click.style(plain(page.title or name), bold=True)}",
         _INDENT

@@ -15,7 +15,7 @@ from zfse.model import Document
 from zfse.search import text
 from zfse.search.answering import Answering
 from zfse.search.api import Query, Results
-from zfse.search.facets import NEW
+from zfse.search.facets import NEW, PUBLISHED
 from zfse.search.index import Damaged, inode
 from zfse.search.loading import TooSlow
 from zfse.search.query import parse
@@ -79,7 +79,7 @@ class Engine:
     def _search(self, query: Query, limit: int, offset: int, exact: bool, newest_first: bool) -> Results:
         with self._reading(TIME_LIMIT + min(offset + limit, 1_000_000) / 1_000) as deadline:
             search = Search(query, self._store, self._indexes.all, self._rankers, deadline)
-            stream = search.highest_first(NEW, per_site=1) if newest_first else search.best_first(exact=exact)
+            stream = search.newest_first() if newest_first else search.best_first(exact=exact)
             found = list(islice(stream, min(offset, 1 << 40), min(offset + limit + 1, 1 << 41)))
             if not found and not offset:
                 self._check_names(query)
@@ -131,7 +131,7 @@ class Engine:
     def _check_names(self, query: Query) -> None:
         """Plugins may add any trait or field, so a name is wrong only if no page has it."""
         for leaf, _ in leaves(query.root):
-            if isinstance(leaf, Compare) and leaf.field not in ("js", "css", NEW):
+            if isinstance(leaf, Compare) and leaf.field not in ("js", "css", NEW, PUBLISHED):
                 self._require(Filter("has", leaf.field), f'No page has a field "{leaf.field}".', ["js", "css"])
             elif isinstance(leaf, Filter) and leaf.facet == "is":
                 from zfse.filters.rulebook import Rulebook

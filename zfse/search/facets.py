@@ -1,6 +1,7 @@
 """What filters can ask of a page. Indexing and checking a hit both read it from here."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 from urllib.parse import unquote
@@ -10,6 +11,8 @@ from zfse.names import host_of, is_within, page_key, with_parents
 
 NEW = "@new"  # the number behind `new:`, under a name that `where:` cannot spell
 PAGES = "@pages"  # a filter that lists the ids of its pages, parted by spaces
+PUBLISHED = "@published"  # that behind `after:` and `before:`, such as 20201231
+_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _MOST_VALUES = 100  # of one field
 
 
@@ -86,4 +89,6 @@ def numbers(document: Document) -> list[tuple[str, float]]:
     }
     if document.new_at:
         own[NEW] = document.new_at
+    if document.published and _DAY.fullmatch(document.published):  # a plugin may have set it
+        own[PUBLISHED] = int(document.published.replace("-", ""))
     return [*own.items(), *((name, value) for name, value in found if name not in own)]

@@ -3,13 +3,14 @@
 import re
 import time
 from collections.abc import Callable
+from datetime import date
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from zfse.errors import UsageError
 from zfse.names import ascii_name, site_of, without_www
-from zfse.search.facets import NEW, fold, url_facet
+from zfse.search.facets import NEW, PUBLISHED, fold, url_facet
 from zfse.search.tree import Compare, Filter, Node, Not, all_of, any_of
 
 _SMALL_WEB = Path(__file__).parent.parent / "starter" / "presets" / "smallweb.toml"
@@ -18,6 +19,8 @@ _BYTES = {"": 1, "b": 1, "k": 1_000, "kb": 1_000, "kib": 1 << 10, "m": 10**6, "m
 _SIGNS: dict[str, Any] = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
 _CONDITION = r"([\w.-]+)\s*(?:(<=|>=|==|!=|<>|[<>=≠≤≥])\s*(.+))?"
 _NUMBER = r"([-+]?(?:\d{1,3}(?:,\d{3})+|\d*\.?\d+)(?:e[-+]?\d{1,2})?)\s*([a-z]*)"
+_DATE = r"([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2}))?)?"
+BY_DATE = Filter("sort", "date")
 QUOTES = '"“”„«»＂'
 
 
@@ -82,6 +85,22 @@ def _new(value: str) -> Node | None:
     return Compare(NEW, ">=", int(time.time() - float(match[1]) * _SECONDS[match[2][:1] or "d"])) if match else None
 
 
+def _dated(sign: Literal[">=", "<"]) -> Callable[[str], Node | None]:
+    """Compares with the first day of a year, a month or a day."""
+
+    def read(value: str) -> Node | None:
+        match = re.fullmatch(_DATE, value)
+        if not match:
+            return None
+        try:
+            day = date(*map(int, match.groups("1")))
+        except ValueError:
+            raise UsageError(f'There is no date "{value}". Write it like 2020, 2020-12 or 2020-12-31.') from None
+        return Compare(PUBLISHED, sign, day.year * 10_000 + day.month * 100 + day.day)
+
+    return read
+
+
 def _where(condition: str) -> Node | None:
     if not (match := re.fullmatch(_CONDITION, condition, re.S)):
         return None
@@ -111,5 +130,8 @@ FILTERS: dict[str, tuple[Callable[[str], Node | None], str]] = {
     "links": (_domain_or_page("links", site_of), "example.org"),
     "similar": (_domain_or_page("similar"), "example.org"),
     "new": (_new, "7d"),
+    "after": (_dated(">="), "2020-12-31"),
+    "before": (_dated("<"), "2020-12-31"),
+    "sort": (lambda value: BY_DATE if value.lower() == "date" else None, "date"),
     "where": (_where, "css < 5kb"),
 }

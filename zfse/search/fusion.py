@@ -100,6 +100,7 @@ class Fusion:
         for source in sources:
             source.share = source.index.step.weight * source.found_any / (total or 1)
         self._weights = [ranker.weight for ranker in rankers.of_pages]
+        self._done = done
         self._met = set(done)
         self._to_skip = len(done)
         self._waiting: list[tuple[int, float]] = []  # the best comes last
@@ -132,6 +133,12 @@ class Fusion:
         """For pages that did not come from `take`."""
         if self.full_text:
             self.full_text.look_up(pages)
+
+    def among(self, pages: Set[int]) -> list[int]:
+        """Those of any pages that are hits, the best first."""
+        self.look_up(pages)
+        hits = [page for page in pages - self._done if any(s.admits and page in s.scores for s in self.sources)]
+        return sorted(hits, key=lambda page: (-self.known_score(page), page))
 
     def raw(self, page: int) -> float:
         """The weighted mean of its scores, as the indexers gave them."""

@@ -20,7 +20,7 @@ from zfse.store.upkeep import delete
 log = logging.getLogger(__name__)
 
 # Indexes are rebuilt when this changes. Raise it with any change to what the built-in indexers store.
-FORMAT = "3"
+FORMAT = "4"
 LAYOUT = f"{FORMAT} {text.VERSION}"
 _CREATE_CURSOR = """
     CREATE TABLE IF NOT EXISTS zfse_cursor AS SELECT ? AS store, 0 AS sequence, '' AS key, 0 AS built, ? AS layout

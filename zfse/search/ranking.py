@@ -4,13 +4,14 @@ The rounds do not depend on how many results are asked for, which keeps paging s
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Literal
 
 from zfse.model import Document
 from zfse.search import feedback
 from zfse.search.api import Candidate, Query, Result
 from zfse.search.fusion import Fusion
+from zfse.search.lists import Lists
 from zfse.search.loading import Loader
 from zfse.search.rankers import Rankers
 from zfse.search.variety import Variety
@@ -44,8 +45,8 @@ class Ranking:
         scored = self._scored(documents, fusion, [[("own name", 1.0)]] * len(documents))
         return self._results([_best_first(scored)], "exact")
 
-    def best_first(self, fusion: Fusion, loader: Loader, match: Match) -> Iterator[Result]:
-        return self._results(self._rounds(fusion, loader, match), match)
+    def best_first(self, fusion: Fusion, loader: Loader, match: Match, lists: Lists | None = None) -> Iterator[Result]:
+        return self._results(self._rounds(fusion, loader, match), match, lists)
 
     def as_given(self, pages: Iterator[int], fusion: Fusion, loader: Loader) -> Iterator[Result]:
         batches = iter(lambda: list(islice(pages, _CHOICE)), [])
@@ -102,19 +103,27 @@ class Ranking:
                 each.score += ranker.weight * score
         return scored
 
-    def _results(self, rounds: Iterable[list[Scored]], match: Match) -> Iterator[Result]:
+    def _results(self, rounds: Iterable[list[Scored]], match: Match, lists: Lists | None = None) -> Iterator[Result]:
         scored: dict[int, Scored] = {}
+        held_back: set[int] = set()
 
-        def documents() -> Iterator[Document]:
-            for each in (each for one_round in rounds for each in one_round):
+        def as_scored() -> Iterator[Document]:
+            for each in chain.from_iterable(rounds):
                 scored[each.document.id] = each
                 yield each.document
 
-        factor = 1.0
-        for placed, shown in self._variety.choose(documents()):
+        def in_order(lists: Lists) -> Iterator[Document]:
+            for document, held in lists.behind_posts(as_scored(), self._variety):
+                if held:
+                    held_back.add(document.id)
+                yield document
+
+        lasting = 1.0
+        for placed, shown in self._variety.choose(in_order(lists) if lists else as_scored()):
             each = scored[placed.id]
             # What comes later must not score higher, however the rankers see it.
-            factor = min(factor, self._floor / (each.score or 1.0))
+            factor = min(lasting, self._floor / (each.score or 1.0))
+            lasting = lasting if placed.id in held_back else factor
             self._floor = min(each.score * factor, self._floor)
             shares: dict[str, float] = {}
             for name, part in each.parts:

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Container, Iterator, Set, Sized
 from functools import cached_property, partial
-from itertools import islice, pairwise
+from itertools import islice
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,17 +14,21 @@ from zfse.names import ascii_name
 from zfse.search import addresses, text
 from zfse.search.api import Hit, Query, Result
 from zfse.search.counting import Counts, grouped, labels_of
+from zfse.search.facets import NEW, PUBLISHED
+from zfse.search.filters import BY_DATE
 from zfse.search.fulltext.reader import Reader
 from zfse.search.fusion import FullTextSource, Fusion, Source
 from zfse.search.index import Index
+from zfse.search.lists import Lists
 from zfse.search.loading import Loader, check_time
 from zfse.search.matching import matches
 from zfse.search.pages import numbers_of
 from zfse.search.rankers import Ranker, Rankers
 from zfse.search.ranking import Ranking
+from zfse.search.related import alternatives
 from zfse.search.resolving import resolved
 from zfse.search.spelling import respelled
-from zfse.search.tree import Filter, Node, Or, Words, all_of, any_of, conjuncts, leaves, term_of
+from zfse.search.tree import Filter, Node, Or, Words, all_of, any_of, conjuncts, leaves
 from zfse.store import Store, documents
 from zfse.store.standing import Blocked
 
@@ -32,7 +36,6 @@ _PAGES_PER_SITE = 2
 _MOST_NAMED = 3  # a plain word is the name of a site in every TLD
 _MOST_LOOSE_HITS = 100_000  # read from an indexer that is not exact, in case its iterator has no end
 _MOST_READ = 1_000  # hits that are read to be counted or sorted, where no full-text index can do that
-_SHORTEST_START, _LONGER_WORD = 5, 0.5  # letters, and the weight of a word that only starts so
 _BATCH = 50  # pages
 
 
@@ -41,7 +44,8 @@ class Search:
         self, query: Query, store: Store, indexes: list[Index], rankers: list[Ranker], deadline: float
     ) -> None:
         self._store, self._indexes, self._deadline = store, indexes, deadline
-        self._query = query = resolved(store, query)
+        self._by_date = BY_DATE in conjuncts(query.root)
+        self._query = query = resolved(store, _without_order(query))
         self._plain = [part for part in conjuncts(query.root) if isinstance(part, Words) and part.plain]
         self._conditions = all_of(part for part in conjuncts(query.root) if part not in self._plain)
         self._full_text = next((index for index in indexes if hasattr(index.indexer, "reader")), None)
@@ -52,16 +56,25 @@ class Search:
         query = self._query
         if query.root == Or(()):
             return
+        if self._by_date:
+            yield from self._highest_first(PUBLISHED, math.inf)
+            return
         ranking = Ranking(query, self._rankers, math.inf if _names_a_site(query.root) else _PAGES_PER_SITE)
         fusion, loader = self._exact
         yield from ranking.first(self._named, fusion)
-        yield from ranking.best_first(fusion, loader, "exact")
+        yield from ranking.best_first(fusion, loader, "exact", self._lists(fusion, loader))
         if self._plain and not exact and not query.like:
-            relaxed = all_of([any_of(_alternatives(self._plain)), self._conditions])
+            relaxed = all_of([any_of(alternatives(self._plain)), self._conditions])
             fusion, loader = self._fused(relaxed, self._conditions, loose_hits=True, done=loader.loaded)
-            yield from ranking.best_first(fusion, loader, "related")
+            yield from ranking.best_first(fusion, loader, "related", self._lists(fusion, loader))
 
-    def highest_first(self, field: str, per_site: int) -> Iterator[Result]:
+    def newest_first(self) -> Iterator[Result]:
+        """New posts if the query asks for posts, and else a page of each new site."""
+        if self._by_date or Filter("is", "post") in conjuncts(self._query.root):
+            return self._highest_first(PUBLISHED, math.inf)
+        return self._highest_first(NEW, 1)
+
+    def _highest_first(self, field: str, per_site: float) -> Iterator[Result]:
         """Exact matches by one of their numbers, and then the best of those that lack it."""
         ranking = Ranking(self._query, self._rankers, math.inf if _names_a_site(self._query.root) else per_site)
         fusion, loader = self._exact
@@ -108,6 +121,9 @@ class Search:
     def _first_matches(self) -> list[Document]:
         fusion, loader = self._fused_exactly()
         return loader.load(fusion.take(_MOST_READ))
+
+    def _lists(self, fusion: Fusion, loader: Loader) -> Lists:
+        return Lists(self._store, all_of(self._query.terms), fusion, loader)
 
     def _having(self, field: str) -> Iterator[int]:
         full_text = self._exact[0].full_text
@@ -172,27 +188,13 @@ class Search:
         return documents.homes_named(self._store, sorted(filter(None, labels)))
 
 
+def _without_order(query: Query) -> Query:
+    rest = all_of(part for part in conjuncts(query.root) if part != BY_DATE)
+    if any(leaf == BY_DATE for leaf, _ in leaves(rest)):
+        raise UsageError("sort:date holds for the whole query, and cannot stand within OR or a negation.")
+    return replace(query, root=rest)
+
+
 def _names_a_site(root: Node) -> bool:
     filters = [leaf for leaf, wanted in leaves(root) if wanted and isinstance(leaf, Filter)]
     return any(leaf.facet in ("site", "url") for leaf in filters)
-
-
-def _alternatives(terms: list[Words]) -> list[Words]:
-    """The parts of a query that make a page related: its words, longer ones, and each two unspaced characters."""
-    found = []
-    for term in terms:
-        if len(term.tokens) > 2 and any(map(text.is_unspaced, term.tokens)):
-            found += [term_of(*pair) for pair in pairwise(term.words)]
-        elif len(term.tokens) > 1 and not term.site and not any(map(text.is_unspaced, term.tokens)):
-            found += [term_of(word) for word in term.words]
-        else:
-            found.append(term)
-    found = [term for term in found if not text.STOP_TOKENS.issuperset(term.tokens)] or found
-    return [each for term in found for each in (term, *_longer_words(term))]
-
-
-def _longer_words(term: Words) -> list[Words]:
-    """Those that start with a long word are mostly its compounds: "photography" for `photo`."""
-    if len(term.tokens) > 1 or len(term.tokens[0]) < _SHORTEST_START or not term.tokens[0].isalpha():
-        return []
-    return [replace(term, prefix=True, site="").spelled(term.tokens, _LONGER_WORD)]

@@ -6,12 +6,16 @@ Each has a version, which tells an index whether its copy is still good.
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from zfse.store.connection import Store
+from zfse.store.connection import LISTED, Store, as_json
 
 
 def note_change(store: Store, of: Literal["marks", "standing"]) -> None:
     # Random, since a count would repeat itself after a restore.
     store.execute("REPLACE INTO state VALUES (?, hex(randomblob(8)))", (f"{of}_version",))
+
+
+def ids_at(store: Store, keys: Iterable[str]) -> list[int]:
+    return [page for (page,) in store.execute(f"SELECT id FROM pages WHERE key IN {LISTED}", (as_json(list(keys)),))]
 
 
 def sites_of(store: Store, pages: Iterable[int]) -> Iterator[str]:

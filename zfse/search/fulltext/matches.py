@@ -70,8 +70,14 @@ class Matches:
         return self._descending(totals, rankers)
 
     def highest_first(self, field: str, rankers: Sequence[Ranker]) -> Iterator[Known]:
-        """Those that have this number, by its value."""
-        return self._descending(lambda part: _SegmentPages(part.lookup).number(field).take(part.rows), rankers)
+        """Those that have this whole number, by its value and then by their score."""
+        scale = 2 * self.best() or 1.0
+
+        def values(part: Part) -> Array:
+            found: Array = _SegmentPages(part.lookup).number(field).take(part.rows) + part.scores / scale
+            return found
+
+        return self._descending(values, rankers)
 
     def about(self, pages: list[int], rankers: Sequence[Ranker]) -> Iterator[Known]:
         """Those of any pages that are in the index."""

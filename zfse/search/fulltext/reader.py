@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from msgspec.structs import replace
 
 from zfse.model import Document
 from zfse.search import text
@@ -18,9 +19,10 @@ from zfse.search.fulltext.segments import Segment, Segments
 from zfse.search.fulltext.selection import Selection
 from zfse.search.fulltext.vocabulary import Vocabulary
 from zfse.search.spelling import respelled
-from zfse.search.tree import And, Node, Not, Or, Query, Words, all_of, any_of, term_of
+from zfse.search.tree import And, Node, Not, Or, Query, Words, all_of, any_of, conjuncts, term_of
 
 _MOST_HELD = 48 << 20  # bytes of postings that are kept from one step of a search to the next
+_SHORTEST_TITLE = 4  # words
 _KEYWORDS = 12  # stand for a page in `similar:`
 
 Concept = tuple[Words, ...]  # a term as it was typed, and its other spellings
@@ -47,6 +49,7 @@ class Reader:
         root = self._sought(root, query.like)
         concepts = list(dict.fromkeys(_concepts(root)))
         concepts = [each for each in concepts if not _is_stop_word(each[0])] or concepts
+        concepts += _as_a_title(query)
         idfs = {concept: self._idf(concept[0]) for concept in concepts}
         parts = [_scored(each, rows, idfs) for each, rows in self._rows(root)]
         matches = Matches(parts, self._segments, self._lookups)
@@ -118,6 +121,16 @@ class Reader:
 
 def _is_stop_word(term: Words) -> bool:
     return term.plain and len(term.tokens) == 1 and term.tokens[0] in text.STOP_TOKENS
+
+
+def _as_a_title(query: Query) -> list[Concept]:
+    """Many plain words may be a title that was pasted or remembered. As a phrase there, they count once more."""
+    words = text.accented_words(query.text)
+    if len(words) < _SHORTEST_TITLE or not all(
+        isinstance(part, Words) and part.plain for part in conjuncts(query.root)
+    ):
+        return []
+    return [(replace(term_of(*words), title=True),)]
 
 
 def _concepts(node: Node, wanted: bool = True) -> list[Concept]:

@@ -144,7 +144,9 @@ class Segments:
     def places(self, pages: Iterable[int]) -> dict[Segment, Array]:
         """The rows of those of the pages that are in the index."""
         rows = defaultdict(list)
-        for id, row in self._db.execute(f"SELECT segment, row FROM places WHERE page IN {LISTED}", (as_json(pages),)):
+        for id, row in self._db.execute(
+            f"SELECT segment, row FROM places WHERE page IN {LISTED}", (as_json(list(pages)),)
+        ):
             rows[id].append(row)
         return {self.by_id[id]: np.array(each, self.by_id[id].row_type) for id, each in rows.items()}
 
