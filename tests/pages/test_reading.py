@@ -146,6 +146,7 @@ CODE = "def displacement(length, beam):\n    return length * beam * DRAUGHT * BL
         ("<html lang=fr><p>Hello there", "fr", "fr"),
         ("<p>冬の間ずっと小屋で木の船を直していました。", "", "ja"),
         ("<p>42", "", ""),
+        ("<title>Willkommen bei Roton</title>", "", "de"),
         ("<title>Coming very soon</title>", "", "en"),
         ("<html lang=en><p>Мы всю зиму чинили деревянную лодку в старом сарае.", "en", "ru"),
         (f"<html lang=en><nav>{STORY}</nav><p>겨울 내내 헛간에서 나무 배를 고쳤습니다.", "en", "ko"),

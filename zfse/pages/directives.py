@@ -16,7 +16,7 @@ _DIRECTIVE = re.compile(
     re.S,
 )
 _NO_SEARCH = re.compile(r"(?:^|,)\s*search\s*=\s*no?\s*(?:[,;]|$)", re.I)
-_LONGEST_DATE = 80
+_MAX_DATES, _LONGEST_DATE = 10, 80
 _ZONE_HOURS = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONE_HOURS |= {"BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "JST": 9, "KST": 9, "AEST": 10}
 
@@ -41,10 +41,11 @@ def directives(headers: Iterable[tuple[str, str]], robots_tags: Iterable[str] = 
     if not values:
         return Directives(noindex=opted_out)
 
-    found = {pair for value in values for pair in _addressed_to_us(value)}
+    found = [pair for value in values for pair in _addressed_to_us(value)]
     names = {name for name, _ in found}
     limits = [int(value[:9]) for name, value in found if name == "max-snippet" and value.isdecimal()]
-    ends = [_timestamp(value) for name, value in found if name == "unavailable_after"]
+    dates = [value for name, value in found if name == "unavailable_after"]
+    ends = map(_timestamp, dates[:_MAX_DATES])
     return Directives(
         noindex=opted_out or "noindex" in names or "none" in names,
         nofollow="nofollow" in names or "none" in names,

@@ -82,7 +82,8 @@ def _is_timeline(anatomy: Anatomy, published: Published | None) -> bool:
 
 def may_list_posts(tree: Tree) -> bool:
     """Whether a home page is worth the search for teasers."""
-    return max(len(tree.outline["times"]), len(tree.outline["articles"])) >= _MANY_TEASERS or bool(tree.head.feeds)
+    entries = max(len(tree.outline["times"]), len(tree.outline["articles"]))
+    return entries >= _MANY_TEASERS or (bool(tree.head.feeds) and tree.head.scripts <= _FEW_SCRIPTS)
 
 
 def kind_of_front_page(linked: LinkedHeadings) -> str:

@@ -4,6 +4,8 @@ import re
 from functools import cache
 from typing import Any
 
+from zfse.pages.common_words import by_common_words
+
 _TAG = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
 _SPELLINGS = {"nb": "no", "nn": "no", "iw": "he", "in": "id", "jp": "ja", "cn": "zh", "cz": "cs", "ua": "uk"}
 _SPELLINGS |= {"dk": "da", "gr": "el", "fil": "tl", "eng": "en", "und": "", "zxx": "", "mul": ""}
@@ -29,21 +31,11 @@ _LATIN_MARKS = (
     " och ",
 )
 _BYTES_PER_MARK = 60  # of prose
-_ENGLISH_WORDS = frozenset(
-    """about access account again all and another any are available back been best building business buy by can check
-    click coming company contents could currently day default development domain enable error every expired first for
-    forbidden found free from get good great has have health hello help here high how if into is it its just know
-    learn life loading local maintenance make management may more my new not nothing now of one only or other our out
-    own page parked people personal please powered read research reserved right rights sale search see services
-    should solutions some something soon stay successfully than thank that the their there these they things this
-    time to try under up wait was way we welcome were what when where which who why will with work working works
-    world would writing year years you your""".split()  # noqa: SIM905
-)
-_WORD = re.compile(r"[^\W\d_]+")
 _OTHER_SCRIPTS = re.compile("[\u0370-\u1dff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{2,}")
 _HAN, _KANA, _HANGUL = re.compile("[\u3400-\u9fff]+"), re.compile("[\u3040-\u30ff]+"), re.compile("[\uac00-\ud7af]+")
 _PARTS = 4
 _ENOUGH, _SCANNED, _SAMPLED = 200, 600, 110  # characters: of content; of each part, for the scan and for the model
+_SURE = 0.95
 _FEW_BYTES, _SOME_BYTES, _MANY_BYTES = 12, 80, 300
 
 
@@ -96,7 +88,7 @@ def _weighed(sample: str, declared: str) -> str:
     found, confidence = _identify(sample, size)
     if not declared:
         return found if found == "en" or confidence >= (0.7 if size < _SOME_BYTES else 0.5) else ""
-    plainly_wrong = confidence >= 0.95 and not any({found, declared} <= kin for kin in _KIN)
+    plainly_wrong = confidence >= _SURE and not any({found, declared} <= kin for kin in _KIN)
     return found if plainly_wrong else declared
 
 
@@ -114,11 +106,10 @@ def _identify(sample: str, size: int) -> tuple[str, float]:
     ):
         found = ""
     confidence = answer.probability if found else 0.0
-    if sample.isascii() and (size < _SOME_BYTES or confidence < 0.95):
-        words = _WORD.findall(sample.lower())
-        share = sum([word in _ENGLISH_WORDS for word in words]) / max(len(words), 1)
-        if share >= 0.3 or (share > 0.1 and confidence < 0.95):
-            return "en", 0.9
+    if size < _SOME_BYTES or confidence < _SURE:
+        by_words, share = by_common_words(sample)
+        if share >= 0.4 or (share > 0.1 and (confidence < _SURE or by_words == found)):
+            return by_words, max(confidence, 0.9) if by_words == found else 0.9
     return found, confidence
 
 

@@ -57,21 +57,25 @@ class Links:
         self.labels: list[str] = []
 
     def add_anchors(self, anchors: list[LexborNode], in_footers: set[int]) -> None:
-        written, by_url, nofollow = self.written, self._by_url, self._nofollow
+        written, labels = self.written, self.labels
         for anchor in anchors[:_MAX_ANCHORS]:
             attributes = anchor.attrs
-            if not (href := attributes.get("href")) or len(href) > _MAX_URL:
+            href = attributes.get("href")
+            if not href or len(href) > _MAX_URL:
                 continue
-            if not (link := written.get(href)) and (url := self.resolve(href)):
-                link = by_url.setdefault(url, Link(url, "", True, True))
-            written[href] = link
-            if not (link and link.text):
-                label = " ".join(anchor.text(True, " ", False, True)[:_LABEL_READ].split())[:_MAX_LABEL]
-                self.labels.append(label if label and label.isprintable() else clean(label) or _described(anchor))
-                if not link:
-                    continue
-                link.text = self.labels[-1]
-            if link.nofollow and not nofollow:
+            if href in written:
+                link = written[href]
+            else:
+                url = self.resolve(href)
+                link = written[href] = self._by_url.setdefault(url, Link(url, "", True, True)) if url else None
+            if link is None:
+                labels.append(_label(anchor))
+                continue
+            if not link.text:
+                link.text = _label(anchor)
+                labels.append(link.text)
+            # One link that endorses the target, or stands outside the footers, decides for all.
+            if link.nofollow and not self._nofollow:
                 link.nofollow = "rel" in attributes and bool(_UNENDORSED.search(attributes["rel"] or ""))
             if link.boilerplate:
                 link.boilerplate = anchor.mem_id in in_footers
@@ -92,15 +96,21 @@ class Links:
         return list(self._by_url.values())[:MAX_LINKS]
 
     def resolve(self, href: str) -> str | None:
-        if plain := _PLAIN.match(href):
-            origin, rest = plain.groups()
-            return (origin or self._origin) + (rest if rest[:1] == "/" else f"/{rest}")
-        return None if href.startswith(_NOT_PAGES) else absolute(self._base, href, self._encoding)
+        plain = _PLAIN.match(href)
+        if not plain:
+            return None if href.startswith(_NOT_PAGES) else absolute(self._base, href, self._encoding)
+        origin, rest = plain.groups()
+        return (origin or self._origin) + (rest if rest[:1] == "/" else f"/{rest}")
 
     def other_sites(self, site: str) -> tuple[str, ...]:
         """The sites that the page endorses."""
-        origins = {link.url[: link.url.find("/", 8)] for link in self.distinct() if not link.nofollow}
+        origins = {link.url[: link.url.find("/", len("https://"))] for link in self.distinct() if not link.nofollow}
         return tuple(sorted({site_of(host) for host in map(host_of, origins) if not is_within(host, site)}))
+
+
+def _label(anchor: LexborNode) -> str:
+    label = " ".join(anchor.text(True, " ", False, True)[:_LABEL_READ].split())[:_MAX_LABEL]
+    return label if label and label.isprintable() else clean(label) or _described(anchor)
 
 
 def _described(anchor: LexborNode) -> str:

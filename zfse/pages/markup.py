@@ -22,7 +22,7 @@ _HARMLESS_COPIES = 400_000  # of elements and attributes
 _BYTES_PER_COPY = 150  # of an attribute's value
 _MAX_ALIKE = 3  # The parser opens no more equal elements again.
 _SHORT_TAG = 400
-_QUOTE, _APOSTROPHE, _OPENS_VALUE = ord('"'), ord("'"), b"= \t\n\f\r"
+_QUOTE, _APOSTROPHE, _TAG_END, _OPENS_VALUE = ord('"'), ord("'"), ord(">"), b"= \t\n\f\r"
 _HARMLESS_CROWDING = 600_000_000  # the bytes of a page times those of its tags
 
 # Here a "<" starts an attribute, which bounds how many searches can run over the same text.
@@ -67,7 +67,7 @@ def _copied(markup: bytes) -> int:
     """At most how many elements and attributes the parser may have to copy for one tag."""
     link, left_open = 0, []
     for _, start, _ in _find_left_open(markup):
-        tag = markup[start : markup.find(b">", start, start + _SHORT_TAG) + 1]
+        tag = markup[start : markup.find(_TAG_END, start, start + _SHORT_TAG) + 1]
         # A link ends the one before it, so only a long one matters. This ">" cannot stand in quotes.
         if tag[1:3] == b"a " and tag[-2] == _QUOTE and tag[-3] not in _OPENS_VALUE and _APOSTROPHE not in tag:
             continue
@@ -94,13 +94,16 @@ def _has_crowded_tag(markup: bytes) -> bool:
     start, stride = 0, max(_HARMLESS_CROWDING // len(markup), 2_048)
     for position in range(stride, len(markup), stride):
         end = markup.find(b">", position, position + stride // 2)
-        if end >= 0 and not (_may_be_quoted(markup, b'"', start, end) or _may_be_quoted(markup, b"'", start, end)):
+        if end >= 0 and not _may_be_quoted(markup, start, end):
             if end - start > 2 * stride and _CROWDED.search(markup, start, end):
                 return True
             start = end
     return len(markup) - start > 2 * stride and bool(_CROWDED.search(markup, start))
 
 
-def _may_be_quoted(markup: bytes, quote: bytes, start: int, end: int) -> bool:
-    last = markup.rfind(quote, start, end)
-    return last >= 0 and markup[max(last - 8, 0) : last].rstrip()[-1:] in (b"=", b"")
+def _may_be_quoted(markup: bytes, start: int, end: int) -> bool:
+    for quote in (_QUOTE, _APOSTROPHE):
+        last = markup.rfind(quote, start, end)
+        if last >= 0 and markup[last - 1] in _OPENS_VALUE and markup[max(last - 8, 0) : last].rstrip()[-1:] in b"=":
+            return True
+    return False

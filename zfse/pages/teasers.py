@@ -1,6 +1,7 @@
 """The headings that are links within the site: teasers of its other pages, and its name."""
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -14,7 +15,7 @@ KEY_LENGTH = 40
 
 _FRONT_PAGE = re.compile(r"(?:/~[^/]+|/[a-z]{2})?(?:/(?:index|home)\.\w+)?")
 _NOT_LETTERS = re.compile(r"[\W_]+")
-_MAX_LINK_DEPTH = 3
+_MAX_WITHIN, _MAX_AROUND = 6, 3  # elements
 
 
 class LinkedHeadings:
@@ -52,11 +53,14 @@ def _place(url: str) -> tuple[str, str]:
 
 def _href(heading: LexborNode) -> str:
     """Of the link in it, or around it."""
-    node = heading.css_first("a") or heading.parent
-    for _ in range(_MAX_LINK_DEPTH):
-        if node is None:
-            break
+    for node in islice(heading.traverse(), _MAX_WITHIN):
         if node.tag == "a":
             return node.attrs.get("href") or ""
-        node = node.parent
+    holder = heading.parent
+    for _ in range(_MAX_AROUND):
+        if holder is None:
+            break
+        if holder.tag == "a":
+            return holder.attrs.get("href") or ""
+        holder = holder.parent
     return ""

@@ -43,8 +43,8 @@ def take_text(tree: Tree, *, home: bool) -> Text:
     tree.finish_lines()
     marked = [(_read([node]), Blocks(node).texts) for node in tree.unquotable]
     tree.take_out_menus_and_footers()
-    body = _short_text(tree.root, _longest_taken_whole(tree, home))
-    if body is None:
+    raw = _raw([tree.root])
+    if _is_longer(raw, _longest_taken_whole(tree, home)):
         from zfse.pages.content import is_content  # It brings numpy.
 
         blocks = Blocks(tree.root)
@@ -53,7 +53,7 @@ def take_text(tree: Tree, *, home: bool) -> Text:
     else:
         blocks = Blocks(None if home else tree.root)
         chosen = [True] * len(blocks.texts)
-        content, rest, paragraphs = _by_layout(tree, body)
+        content, rest, paragraphs = _by_layout(tree, raw)
 
     aside, footer = _read(tree.layout.menus), _read(tree.layout.footers)
     whole = shortened(" ".join(filter(None, [content, rest, aside, footer])), MAX_TEXT)
@@ -63,27 +63,24 @@ def take_text(tree: Tree, *, home: bool) -> Text:
 
 
 def _longest_taken_whole(tree: Tree, home: bool) -> int:
-    """All of a home page tells of its site, unless it is one article."""
-    is_article = not _ARTICLES.isdisjoint(tree.head.schema_types) or len(tree.outline["articles"]) == 1
+    """All of a home page tells of its site, unless it says that it is one article."""
+    is_article = not _ARTICLES.isdisjoint(tree.head.schema_types)
     return _SHORT_HOME_PAGE if home and not is_article else _SHORT_PAGE
 
 
-def _short_text(root: LexborNode, longest: int) -> str | None:
-    """None if it is longer."""
-    raw = _raw([root])
-    # Spares a long text the cleaning: these many words cannot fit.
-    if len(raw) > 2 * longest and len(raw.split(maxsplit=longest)) > longest:
-        return None
-    text = _cleaned(raw)
-    return text if len(text) <= longest else None
+def _is_longer(raw: str, limit: int) -> bool:
+    """Than the limit, once its white space is folded."""
+    if len(raw) <= limit:
+        return False
+    return len(" ".join(raw.split(maxsplit=limit))) > limit
 
 
-def _by_layout(tree: Tree, body: str) -> _Parts:
+def _by_layout(tree: Tree, raw: str) -> _Parts:
     """The page's main element, or else all of it."""
     main = tree.layout.main
-    content = _read([main]) if main is not None else ""
-    if main is None or content in ("", body):
-        return body, "", _paragraphs_in(tree.root)
+    content = _read([main]) if main is not None and main.tag != "html" else ""
+    if main is None or not content:
+        return _cleaned(raw), "", _paragraphs_in(tree.root)
     main.decompose(False)
     return content, _read([tree.root]), _paragraphs_in(main)
 

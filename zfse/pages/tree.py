@@ -16,7 +16,7 @@ LINE_END = "\x1e"
 # Few pages have either, and looking into the markup is quicker than asking the tree.
 # One word at a time is ten times quicker again.
 _ICON_FONT = BytesAhoCorasick([b"material-"])
-_NOSNIPPET = [BytesAhoCorasick([word]) for word in (b"nippet", b"NOSNIPPET")]
+_NOSNIPPET = [BytesAhoCorasick([word]) for word in (b"nosnippet", b"NOSNIPPET")]
 _OUTERMOST_MARKED = "[data-nosnippet]:not([data-nosnippet] *)"
 _ICON_NAME = re.compile(r"\s*[a-z0-9_]{1,40}\s*")
 

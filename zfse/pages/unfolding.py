@@ -22,10 +22,11 @@ def unfolded_outline(root: LexborNode) -> Outline:
             _show_noframes(node)
         outline = outline_of(root)
     for _ in range(_MAX_NESTING):
-        shadows = [node for node in outline["templates"] if _is_shadow(node)]
+        # As in a browser, only a host's first one counts.
+        shadows = {node.parent: node for node in reversed(outline["templates"]) if _is_shadow(node)}
         if not shadows:
             break
-        for template in shadows:
+        for template in shadows.values():
             _attach(template)
         outline = outline_of(root)
     return outline

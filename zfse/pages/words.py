@@ -34,21 +34,26 @@ class Words:
         for node in self._outline["raised"]:
             _join_raised(node)
         self._join_where_text_runs_on(self._outline["spans"])
+        self._root.merge_text_nodes()
 
     def join_around_links(self) -> None:
-        self._join_where_text_runs_on(self._outline["anchors"])
+        if self._join_where_text_runs_on(self._outline["anchors"]):
+            self._root.merge_text_nodes()
 
-    def _join_where_text_runs_on(self, nodes: list[LexborNode]) -> None:
-        """Style sheets often make blocks of spans and links, so these part words in all other places."""
+    def _join_where_text_runs_on(self, nodes: list[LexborNode]) -> bool:
+        """Whether any did. Style sheets often make blocks of spans and links, so these part words elsewhere."""
+        joined = False
         for node in nodes:
             before, after = node.prev, node.next
+            if before is None and after is None:
+                continue
             left = before.text_content if before is not None else ""
             right = after.text_content if after is not None else ""
             if right is None and after is not None and after.tag_id in _SPANS and node.tag_id in _SPANS:
                 right = _continuation(node, after)
             if (left and not left[-1].isspace()) or (right and not right[0].isspace()):
-                _join_inline(node, left or "", right or "", self._styles)
-        self._root.merge_text_nodes()
+                joined |= _join_inline(node, left or "", right or "", self._styles)
+        return joined
 
 
 class _Styles:
@@ -87,7 +92,8 @@ def _is_formatting_apart(node: LexborNode, styles: _Styles) -> bool:
         return False
     if "data-nosnippet" in node.attrs:
         return True
-    return (_text(node.prev)[-1:].isalnum() or _text(node.next)[:1].isalnum()) and styles.set_apart(node)
+    touches_word = _text(node.prev)[-1:].isalnum() or _text(node.next)[:1].isalnum()
+    return touches_word and styles.set_apart(node)
 
 
 def _join_raised(node: LexborNode) -> None:
@@ -108,20 +114,21 @@ def _continuation(node: LexborNode, sibling: LexborNode) -> str:
     return text
 
 
-def _join_inline(node: LexborNode, left: str, right: str, styles: _Styles) -> None:
+def _join_inline(node: LexborNode, left: str, right: str, styles: _Styles) -> bool:
     own = _own_text(node)
     joins_left, joins_right = _runs_on(left, own), _runs_on(own, right)
     if not (joins_left or joins_right) or "data-nosnippet" in node.attrs:
-        return
+        return False
     cuts_left = joins_left and left[-1].isalnum() and own[0].isalnum()
     cuts_right = joins_right and own[-1].isalnum() and right[0].isalnum()
     if (cuts_left or cuts_right) and (_is_phrase(node, own) or styles.set_apart(node)):
-        return
+        return False
     if not joins_left:
         node.insert_before(" ")
     if not joins_right:
         node.insert_after(" ")
     node.unwrap()
+    return True
 
 
 def _is_phrase(node: LexborNode, own: str) -> bool:
