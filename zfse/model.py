@@ -100,6 +100,7 @@ class Facts(Basics, kw_only=True):
     """
 
     published: str | None = None  # YYYY-MM-DD
+    flaws: tuple[str, ...] = ()  # what counts against its quality; see filters/flaws.py
 
     def plain_facts(self) -> dict[str, Any]:
         """Those that are declared here, as JSON has them."""

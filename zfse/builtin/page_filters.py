@@ -33,16 +33,23 @@ class JunkFilter:
 class TraitFilter:
     """Drop pages that have one of the traits in `drop`, or that were made with one of `generators`.
 
-    The spider's roots pass. Files in the folder `rules` may define further traits.
+    Those also in `tolerate` are forgiven on a personal site, unless it is a content farm. The spider's roots pass.
+    Files in the folder `rules` may define further traits.
     """
 
     def __init__(
-        self, *, drop: tuple[str, ...] = (), generators: tuple[str, ...] = (), rules: Path = Path("rules")
+        self,
+        *,
+        drop: tuple[str, ...] = (),
+        tolerate: tuple[str, ...] = (),
+        generators: tuple[str, ...] = (),
+        rules: Path = Path("rules"),
     ) -> None:
         from zfse.filters.rulebook import Rulebook
 
         self._rules = Rulebook(rules)
         self._drop = _known(drop, self._rules.names("trait"), "builtin.trait_filter", "trait")
+        self._tolerate = _known(tolerate, self._rules.names("trait"), "builtin.trait_filter", "trait")
         self._generators = {name.strip().lower() for name in generators}
 
     def __call__(self, page: Page) -> bool:
@@ -51,7 +58,7 @@ class TraitFilter:
         if page.domain.root:
             return True
         for trait in self._drop:
-            if trait in page.traits:
+            if trait in page.traits and not (trait in self._tolerate and _is_forgiven(page)):
                 raise Rejected(trait, self._rules.findings(page).traits.get(trait, ""))
         if page.generator in self._generators:
             raise Rejected(Outcome.SITE_BUILDER, f"made with {page.generator}")
@@ -109,6 +116,13 @@ class KeywordFilter:
         if self._keep and self._keep.isdisjoint(found):
             raise Rejected(Outcome.FILTERED, "builtin.keyword_filter: it holds none of the words to keep")
         return True
+
+
+def _is_forgiven(page: Page) -> bool:
+    """The home page answers for whose site it is: once that is dropped, the spider takes no other page of it."""
+    from zfse.filters.flaws import is_personal
+
+    return "content_farm" not in page.flaws and (not page.home or is_personal(page))
 
 
 def _known(names: tuple[str, ...], known: list[str], handler: str, noun: str) -> list[str]:

@@ -58,7 +58,7 @@ def search(
         workspace.save_results(results[:saved])
     del results[shown:]
     if as_json:
-        print_json(result.as_json() | ({"shares": result.shares} if explain else {}) for result in results)
+        print_json(result.as_json() | (_explanation(result) if explain else {}) for result in results)
         _suggest(results)
     else:
         show_results(results, explain=explain, offset=offset)
@@ -90,6 +90,10 @@ def _counts(results: Results) -> str:
     return f"\n{_INDENT}".join(lines) + "\n"
 
 
+def _explanation(result: Result) -> dict[str, object]:
+    return {"shares": result.shares, "reasons": result.reasons}
+
+
 def _suggest(results: Results) -> None:
     if results.suggestion:
         say(f"Did you mean: {plain(results.suggestion)}")
@@ -115,4 +119,6 @@ def _lines(number: int, result: Result, explain: bool) -> list[str]:
     if explain:
         shares = " + ".join(f"{share:.3f} {source}" for source, share in result.shares.items())
         lines.append(click.style(f"{_INDENT}score {result.score:.3f} = {shares}", dim=True))
+        if result.reasons:
+            lines.append(click.style(f"{_INDENT}quality: {'; '.join(result.reasons)}", dim=True))
     return lines

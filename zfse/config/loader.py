@@ -25,7 +25,11 @@ _ON_BY_DEFAULT = {
 }
 _WHEN_ABSENT: dict[Kind, list[dict[str, Any]]] = {
     Kind.INDEXER: [{"type": "builtin.basic_indexer"}],
-    Kind.RANKER: [{"type": "builtin.indexer_ranker"}, {"type": "builtin.pagerank_ranker", "weight": 0.1}],
+    Kind.RANKER: [
+        {"type": "builtin.indexer_ranker"},
+        {"type": "builtin.pagerank_ranker", "weight": 0.1},
+        {"type": "builtin.quality_ranker", "weight": 0.75},
+    ],
 }
 _FEATURE_TABLES = ["Spider"]
 _WEIGHT = Annotated[float, Meta(ge=0, le=1e9)]

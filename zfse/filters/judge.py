@@ -13,6 +13,7 @@ from zfse.config import Config
 from zfse.config.steps import fingerprint
 from zfse.filters.chain import Chain, Objection
 from zfse.filters.crashes import CrashGuard
+from zfse.filters.flaws import flaws_of
 from zfse.filters.packed_page import Origin, PackedPage
 from zfse.filters.rulebook import Rulebook
 from zfse.filters.trial import OneTrial
@@ -80,6 +81,7 @@ class Judge:
 
         page = read_page(domain, fetch, home=home)
         self._rulebook.mark(page)
+        page.flaws = flaws_of(page)
         if fetch.feed_day and not home:
             _take_feeds_word(page, fetch.feed_day)
         return page

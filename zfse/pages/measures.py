@@ -15,7 +15,7 @@ _PRICE = re.compile(
     r"\d(?:(?<=[$€£¥₹₩].)|(?<=[$€£¥₹₩] .)|\d* ?(?:[€₽₺₴₫円元원]|zł|Kč|kr\b|руб|грн|лв|lei\b|Ft\b|TL\b))"
 )
 _STATUS_CODE = re.compile(r"(?<![\w(+-])(?<!\d[ .,])(?:40[134]|50[23])(?![\w)-]|[ .,]\d)")
-_FIRST_PERSON = frozenset(
+FIRST_PERSON = frozenset(
     {"I", "I'm", "I’m", "I've", "my", "My", "ich", "Ich", "mein", "meine", "mon", "soy", "Soy", "mi", "mis"}
     | {
         "sou",
@@ -55,7 +55,7 @@ def _is_personal(page: Page) -> bool:
     if len(page.text) > _SHORT:
         return False
     # Error pages put questions into their visitor's mouth.
-    return not _FIRST_PERSON.isdisjoint(page.text[:400].replace("can I ", "").replace("have I ", "").split())
+    return not FIRST_PERSON.isdisjoint(page.text[:400].replace("can I ", "").replace("have I ", "").split())
 
 
 def _shows_only_domain(page: Page) -> bool:

@@ -54,6 +54,13 @@ class Result(Candidate, dict=True):
 
         return snippet(self.document, self.query)
 
+    @property
+    def reasons(self) -> list[str]:
+        """For the quality ranker's share, if it has one."""
+        from zfse.search.quality import reasons
+
+        return reasons(self.document) if "builtin.quality_ranker" in self.shares else []
+
     def as_json(self) -> dict[str, Any]:
         """A line of output.txt."""
         return self.document.as_json() | {

@@ -73,9 +73,12 @@ def _small_web() -> Node:
     import tomli
 
     dropped: list[Node] = []
+    unforgiven = any_of([Filter("field", "flaws=content_farm"), Not(Filter("is", "blog"))])
     for table in tomli.loads(_SMALL_WEB.read_text("utf-8"))["PostCrawlFilters"]:
         if table["type"] == "builtin.trait_filter":
-            dropped += [Filter("is", trait) for trait in table.get("drop", [])]
+            for trait in table.get("drop", []):
+                tolerated = trait in table.get("tolerate", [])
+                dropped.append(all_of([Filter("is", trait), unforgiven]) if tolerated else Filter("is", trait))
             dropped += [Filter("generator", fold(name)) for name in table.get("generators", [])]
     return Not(any_of(dropped))
 

@@ -55,6 +55,6 @@ def _write_csv(rows: Iterable[dict[str, Any]], columns: list[str], out: BinaryIO
 
 
 def _cell(value: Any) -> str:
-    text = " ".join(value) if isinstance(value, list) else "" if value is None else str(value)
+    text = " ".join(value) if isinstance(value, list | tuple) else "" if value is None else str(value)
     # A spreadsheet would run such a cell as a formula.
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@", "＝", "＋", "－", "＠")) else text

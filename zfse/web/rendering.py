@@ -29,6 +29,7 @@ _SHARES = {
     "builtin.basic_indexer": "Matching words",
     "builtin.semantic_indexer": "Similar meaning",
     "builtin.pagerank_ranker": "Links to the site",
+    "builtin.quality_ranker": "Quality of the page",
     "builtin.root_distance_ranker": "Near your roots",
 }
 
