@@ -15,6 +15,7 @@ PACKAGE = Path(zfse.__file__).parent
 LAYERS = [
     {"config"},
     {"store", "pages", "starter", "lists"},
+    {"templates"},
     {"filters"},
     {"search"},
     {"graph", "builtin", "activity"},

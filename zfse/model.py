@@ -1,6 +1,7 @@
 """What flows through the pipeline, from a name in a zone to a document in an index."""
 
 from collections.abc import Callable
+from enum import IntEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -60,6 +61,30 @@ class Findings(Struct, array_like=True, gc=False):
     junk: dict[str, str]
 
 
+class Sign(IntEnum):
+    """The bits of an imprint's `signs`."""
+
+    SHORT = 1
+    SUBSTANTIAL = 2
+    NAMES_DOMAIN = 4  # it mentions the domain that it is served on
+    NAMED = 8  # it mentions that domain's first label, as a name
+    CANONICAL = 16  # its canonical address is on that domain
+    INNER_PAGES = 32
+    CATCH_ALL = 64  # it also came in place of robots.txt
+    CHOSEN_SITE = 128  # a root, or kept with `zfse keep`
+    LET_THROUGH = 256  # the junk filter is off, or keeps its kind
+    KEPT_GROUP = 512  # a rule calls it junk, but the owner keeps its group
+
+
+class Imprint(Struct, array_like=True, gc=False):
+    """What tells a home page's copies on other domains; see templates/."""
+
+    shape: int  # equal for pages that differ at most in names, numbers and dates
+    wording: int  # equal for pages that differ at most in dates
+    family: str  # equal for alike domains
+    signs: int
+
+
 class Basics(Struct, kw_only=True, omit_defaults=True):
     """The facts that results, snippets and queries each use in a way of their own, or not at all."""
 
@@ -85,6 +110,7 @@ class Basics(Struct, kw_only=True, omit_defaults=True):
     unavailable_after: int = 0  # when it must leave the results; 0 for never
     canonical: str = ""  # its rel=canonical, if that is on the same site
     feeds: tuple[str, ...] = ()  # those that it announces, in its order
+    imprint: Imprint | None = None  # only a home page has one
     linked_sites: tuple[str, ...] = ()  # other sites, without nofollow links
     fields: dict[str, Any] = {}
 

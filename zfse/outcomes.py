@@ -74,6 +74,8 @@ class Outcome(StrEnum):
     COMING_SOON = "coming_soon", "a placeholder", POST_CRAWL, JUNK | TRANSIENT
     ERROR_PAGE = "error_page", "an error, suspension or bot check", POST_CRAWL, JUNK | TRANSIENT
     EMPTY_PAGE = "empty_page", "no title and no text", POST_CRAWL, JUNK | TRANSIENT
+    TEMPLATE = "template", "the same page as on unrelated domains", POST_CRAWL, JUNK
+    ALIAS = "alias", "the same site as under another name", POST_CRAWL
     SITE_BUILDER = "site_builder", "made with an unwanted generator", POST_CRAWL
     INDEXED = "indexed", "searchable", INDEX
 

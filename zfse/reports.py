@@ -4,7 +4,7 @@ from enum import Enum
 
 from msgspec import Struct
 
-from zfse.model import Domain, Fetch
+from zfse.model import Domain, Fetch, Imprint
 
 
 class JobKind(Enum):
@@ -77,6 +77,7 @@ class Verdict(Struct, gc=False):
     junk: bool = False  # the filter that dropped it said so
     title: str = ""
     reading: Reading | None = None  # unless the stored one holds
+    imprint: Imprint | None = None
 
 
 class PackedFetch(Struct, gc=False):
@@ -104,3 +105,4 @@ class Report(Struct, gc=False):
     address: str = ""  # the last one that the visit went to
     address_rest: float = 0.0  # seconds for which that address has asked to be left alone, whatever the site
     sitemaps: tuple[str, ...] = ()  # the URLs that the site's robots.txt names
+    catch_all: bool = False  # the page also came in place of robots.txt

@@ -8,6 +8,7 @@ from zfse.facades.pages import Pages
 from zfse.facades.roots import Roots
 from zfse.facades.settings import Settings
 from zfse.facades.sites import Sites
+from zfse.facades.templates import Templates
 from zfse.facades.upkeep import Upkeep
 from zfse.facades.work import Work
 from zfse.facades.zones import Zones
@@ -26,6 +27,7 @@ class Workspace(Filling, Upkeep):
         self.roots = Roots(self)
         self.settings = Settings(self)
         self.sites = Sites(self)
+        self.templates = Templates(self)
         self.work = Work(self)
         self.zones = Zones(self)
 

@@ -11,7 +11,7 @@ _ANYTHING = re.compile("")
 
 @post_crawl_filter
 class JunkFilter:
-    """Drop parked pages, default pages, untouched installs, placeholders, errors and bot checks.
+    """Drop parked pages, default pages, untouched installs, placeholders, errors, bot checks and templates.
 
     `keep` lists the outcomes to let through, such as "coming_soon". Files in the folder `rules` add to the rules.
     """
@@ -20,7 +20,8 @@ class JunkFilter:
         from zfse.filters.rulebook import Rulebook
 
         self._rules = Rulebook(rules)
-        self._keep = _known(keep, self._rules.names("junk"), "builtin.junk_filter", "kind of junk")
+        kinds = [*self._rules.names("junk"), Outcome.TEMPLATE.value]
+        self._keep = _known(keep, kinds, "builtin.junk_filter", "kind of junk")
 
     def __call__(self, page: Page) -> bool:
         for outcome, evidence in self._rules.findings(page).junk.items():

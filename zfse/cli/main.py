@@ -22,6 +22,7 @@ SECTIONS = {
         "block": "sites",
         "unblock": "sites",
         "keep": "sites",
+        "templates": "templates",
         "handlers": "start",
         "export": "data",
         "backup": "data",
@@ -48,7 +49,7 @@ class _Commands(click.Group):
         for heading, names in SECTIONS.items():
             with formatter.section(heading):
                 formatter.write_dl(
-                    [(f"{name:8}", self.get_command(ctx, name).get_short_help_str(90)) for name in names]
+                    [(f"{name:9}", self.get_command(ctx, name).get_short_help_str(90)) for name in names]
                 )
 
 

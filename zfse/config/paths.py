@@ -33,7 +33,7 @@ class Paths(Struct, frozen=True):
 
     def holds(self, file: Path) -> bool:
         """Whether zfse keeps or reads a file of this name, so that no other output may go there."""
-        own = self.config, self.roots, self.blocked, self.kept, self.excluded
+        own = self.config, self.roots, self.blocked, self.kept, self.excluded, self.templates
         folders = self.zone_files, self.plugins, self.rules, self.indexes
         real = file.resolve()
         return str(real).startswith(str(self.store.resolve())) or any(
@@ -63,6 +63,10 @@ class Paths(Struct, frozen=True):
     @property
     def kept(self) -> Path:
         return self.root / "kept.txt"
+
+    @property
+    def templates(self) -> Path:
+        return self.root / "templates.txt"
 
     @property
     def store(self) -> Path:

@@ -15,11 +15,13 @@ from zfse.outcomes import JUNK, TRANSIENT, Outcome, rules_of
 from zfse.reports import Capture, Failure, JobKind, Report, Unchanged
 from zfse.session import Session
 from zfse.store import copies, pages, sites, visits
+from zfse.templates.settling import settle
 
 Recorded = tuple[Report, int | None]  # with the id of its page
 
 _BAD_MOMENT = JUNK | TRANSIENT
 _FIRST_PAGE = 2.5  # seconds that failures are held back for a page to try the plugins on
+_MOST_SETTLING = 20  # batches at a time; the owner may just have dropped a group of millions
 
 
 class Recorder:
@@ -55,6 +57,7 @@ class Recorder:
                 for report, page in recorded
                 if page and isinstance(report.result, Capture)
             )
+            settle(self._store, _MOST_SETTLING)
             if self._then:
                 self._then([(report, page) for report, page in recorded if not report.job.control])
         return recorded

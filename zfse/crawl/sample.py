@@ -9,12 +9,10 @@ from msgspec import Struct
 from zfse.crawl.fetcher import LocalFetcher
 from zfse.crawl.recorder import Recorded
 from zfse.crawl.stage import Jobs, follow_settings, run_jobs
-from zfse.outcomes import Outcome
 from zfse.progress import Stage, duration, size
-from zfse.reports import Capture
 from zfse.search.indexes import Indexes
 from zfse.session import Session
-from zfse.store import gauges, schedule
+from zfse.store import fates, gauges, hosts, schedule
 
 _Z = 1.96  # for 95% confidence
 _FAILURE_BYTES = 150  # its outcome and detail in the site's row
@@ -28,6 +26,7 @@ class Forecast(Struct, frozen=True):
     bottleneck: str = ""
     traffic: float = 0.0  # bytes received
     disk: float = 0.0
+    last: int = 0  # pending sites on nameservers whose sites are nearly all junk
 
     def useful_range(self) -> tuple[float, float]:
         """Wilson's interval, which stays honest for small samples and rare finds."""
@@ -50,18 +49,18 @@ class Forecast(Struct, frozen=True):
             "traffic": size(self.traffic),
             "disk": size(self.disk),
         }
+        if self.last:
+            rows["visited last"] = f"{self.last:,} sites on nameservers whose sites are nearly all junk"
         lines = [f"  {name:14}{value}" for name, value in rows.items()]
         return "\n".join([f"{found} Forecast for the other {self.pending:,}:", *lines])
 
 
 class _Sample(Jobs):
-    count = useful = stored = 0
+    count = stored = 0
 
     def recorded(self, batch: list[Recorded]) -> None:
-        for report, _ in batch:
-            self.count += 1
-            self.stored += _FAILURE_BYTES
-            self.useful += isinstance(report.result, Capture) and report.result.verdict.outcome == Outcome.INDEXED
+        self.count += len(batch)
+        self.stored += _FAILURE_BYTES * len(batch)
 
 
 def crawl_sample(session: Session, count: int) -> tuple[Forecast, list[str]]:
@@ -85,12 +84,13 @@ def crawl_sample(session: Session, count: int) -> tuple[Forecast, list[str]]:
     bottleneck = max(limits, key=limits.__getitem__)
     forecast = Forecast(
         len(jobs),
-        sample.useful,
+        fates.count_indexed(store, [job.domain.name for job in jobs]),
         pending - len(jobs),
         limits[bottleneck] * scale + max(seconds - limits[bottleneck], 0),
         bottleneck,
         fetcher.crawler.client.received * scale,
         max(_disk_in_use(session) - disk, sample.stored) * scale,
+        hosts.count_pending(store),
     )
     return forecast, problems
 

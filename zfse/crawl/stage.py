@@ -18,7 +18,7 @@ from zfse.progress import Stage, size
 from zfse.reports import Capture, Job, Report
 from zfse.search.indexes import Indexes
 from zfse.session import Session
-from zfse.store import gauges, schedule
+from zfse.store import gauges, hosts, schedule
 
 if TYPE_CHECKING:
     from zfse.crawl.fetcher import Fetcher
@@ -80,6 +80,9 @@ def crawl(session: Session, fetcher: "Fetcher | None" = None) -> list[str]:
         for _ in range(_MOST_PASSES):
             jobs = schedule.due_jobs(store, general.home_read_limit, general.read_limit, now)
             problems = run_jobs(session, Jobs(jobs), stage, fetcher)
+            if not problems and hosts.any_junk(store):
+                jobs = schedule.due_jobs(store, general.home_read_limit, general.read_limit, now, on_junk_hosts=True)
+                problems = run_jobs(session, Jobs(jobs), stage, fetcher)
             due = schedule.count_due(store, now=schedule.AT_ONCE)
             if problems or not due:
                 break

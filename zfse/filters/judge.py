@@ -23,6 +23,8 @@ from zfse.pages import version
 from zfse.reports import Capture, Reading, Verdict
 from zfse.store import Store
 from zfse.store.packing import pack_fetch, pack_reading
+from zfse.templates import imprint
+from zfse.templates.exemptions import Exemptions
 
 log = logging.getLogger(__name__)
 
@@ -40,8 +42,10 @@ class Judge:
         self._steps, self._guard = config.post_crawl_filters, guard or CrashGuard(None)
         self._rulebook = Rulebook(config.paths.rules)
         self._chain = Chain(self._steps)
+        self.exemptions = Exemptions(config)
         # With the names of the facts, so that a new one reaches the stored pages by itself.
-        self.reading_version = fingerprint([str(version.VERSION), *Facts.__struct_fields__, self._rulebook.fingerprint])
+        versions = f"{version.VERSION} {imprint.VERSION}"
+        self.reading_version = fingerprint([versions, *Facts.__struct_fields__, self._rulebook.fingerprint])
         judging = sorted(Path(__file__).parent.glob("*.py"))
         self.fingerprint = fingerprint([self.reading_version, *judging, *(step.fingerprint() for step in self._steps)])
         self.on_page: Callable[[Page], object] | None = None  # sees each kept page before it is packed
@@ -82,6 +86,7 @@ class Judge:
         page = read_page(domain, fetch, home=home)
         self._rulebook.mark(page)
         page.flaws = flaws_of(page)
+        page.imprint = imprint.imprint_of(page) if home else None
         if fetch.feed_day and not home:
             _take_feeds_word(page, fetch.feed_day)
         return page
@@ -89,7 +94,15 @@ class Judge:
     def _judge(self, page: PackedPage) -> Verdict:
         verdict = Verdict(self.fingerprint, Outcome.INDEXED, "", len(self._steps), page.lang, page.generator)
         verdict.title = page.title
-        if objection := _withdrawal(page) or self._filter(page):
+        objection = _withdrawal(page) or self._filter(page)
+        if page.imprint:
+            is_junk_by_filter = bool(objection and objection.junk and objection.passed != UNFILTERED)
+            let_in = is_junk_by_filter and self.exemptions.is_in_kept_group(page.imprint)
+            verdict.imprint = self.exemptions.signed(page.imprint, page, let_in=let_in)
+            if let_in:
+                self._chain.override(page)
+                objection = None
+        if objection:
             verdict.outcome, verdict.detail, verdict.passed, verdict.junk = objection
         else:
             self._keep(page, verdict)

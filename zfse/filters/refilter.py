@@ -11,8 +11,9 @@ from zfse.filters.packed_page import Origin
 from zfse.filters.trial import OneTrial
 from zfse.progress import Stage
 from zfse.reports import Verdict
-from zfse.store import Store, damage, pages, stale
+from zfse.store import Store, damage, groups, pages, stale
 from zfse.store.stale import StoredPage
+from zfse.templates.settling import settle
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +25,8 @@ Judged = tuple[StoredPage, Verdict | None]
 def refilter(store: Store, judge: Judge, site: str | None = None) -> None:
     stale.mark_expired(store)
     _mark_damaged(store)
+    groups.follow_choices(store, judge.exemptions.reread())
+    settle(store)
     trial = judge.trial(store)
     batch: list[Judged] = []
     for page in stale_pages(store, judge, site):
@@ -38,6 +41,7 @@ def refilter(store: Store, judge: Judge, site: str | None = None) -> None:
     trial.close()
     if batch:
         _write(store, judge, batch, trial)
+    settle(store)
 
 
 def stale_pages(store: Store, judge: Judge, site: str | None = None) -> Iterator[StoredPage]:

@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 from msgspec.structs import replace
 
+from zfse.errors import UsageError
 from zfse.model import Document
 from zfse.names import ascii_name
 from zfse.search import addresses, text

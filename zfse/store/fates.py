@@ -8,7 +8,7 @@ from msgspec import Struct
 from zfse.model import Domain
 from zfse.outcomes import POST_CRAWL, PRE_CRAWL, Outcome, meaning, stage_of
 from zfse.store import sites
-from zfse.store.connection import Store
+from zfse.store.connection import LISTED, Store, as_json
 
 _ORDER = {outcome.value: position for position, outcome in enumerate(Outcome)}
 _FATES = f"""
@@ -69,6 +69,12 @@ def status(store: Store) -> Status:
 def breakdown(store: Store, kind: str) -> dict[str, int]:
     """Sites by "outcome", or kept pages by "lang" or "generator"; the most common first."""
     return dict(store.execute("SELECT value, count FROM counts WHERE kind = ? AND count ORDER BY count DESC", (kind,)))
+
+
+def count_indexed(store: Store, names: list[str]) -> int:
+    return int(
+        store.value(f"SELECT count(*) FROM sites WHERE name IN {LISTED} AND outcome = 'indexed'", as_json(names))
+    )
 
 
 def fate(store: Store, site: str) -> Fate | None:

@@ -10,6 +10,7 @@ from zfse.model import Fetch
 from zfse.names import home_key
 from zfse.outcomes import Outcome
 from zfse.reports import Capture, Verdict
+from zfse.store import imprints
 from zfse.store.connection import Store, as_json
 from zfse.store.damage import DamageNotes
 from zfse.store.packing import HEADERS, unpack, unpack_fetch
@@ -47,7 +48,7 @@ def save(store: Store, site: str, key: str, capture: Capture) -> int:
 
 def set_verdict(store: Store, page: int, site: str, home: bool, verdict: Verdict, *, news: bool = False) -> None:
     """Replace a page's verdict whole. It is news if a fetch brought it about, rather than a changed filter."""
-    v = verdict
+    v = imprints.note(store, page, site, verdict) if home else verdict
     if v.reading:
         store.execute("REPLACE INTO readings VALUES (?, ?, ?, ?, ?, ?, ?)", (page, *astuple(v.reading)))
     packed = v.facts, v.text, v.links

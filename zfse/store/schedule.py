@@ -11,6 +11,7 @@ from zfse.outcomes import Outcome
 from zfse.reports import Job, JobKind
 from zfse.store import sites
 from zfse.store.connection import Store
+from zfse.store.hosts import ON_JUNK_HOST
 
 AT_ONCE = 1  # the time of next visit for sites that were brought forward; they follow those never visited
 _SOME_TEXT = 200  # bytes, compressed
@@ -47,9 +48,12 @@ def estimate_due(store: Store) -> int:
     return int(pending + store.value("SELECT count(*) FROM sites WHERE due BETWEEN 1 AND ? AND active", time.time()))
 
 
-def due_jobs(store: Store, home_limit: int, read_limit: int, now: float, batch: int = 500) -> Iterator[Job]:
-    """One pass over the sites that are due by `now`, those never visited first."""
-    sql = f"{_JOBS} WHERE {_DUE} AND (due, name) > (:due, :name) ORDER BY due, name LIMIT :batch"
+def due_jobs(
+    store: Store, home_limit: int, read_limit: int, now: float, batch: int = 500, *, on_junk_hosts: bool = False
+) -> Iterator[Job]:
+    """One pass over the sites that are due by `now`, those never visited first: those on junk hosts, or the others."""
+    wanted = ON_JUNK_HOST if on_junk_hosts else f"NOT {ON_JUNK_HOST}"
+    sql = f"{_JOBS} WHERE {_DUE} AND {wanted} AND (due, name) > (:due, :name) ORDER BY due, name LIMIT :batch"
     position = {"now": now, "home_limit": home_limit, "read_limit": read_limit, "batch": batch, "due": -1, "name": ""}
     while rows := store.execute(sql, position).fetchall():
         yield from map(_job, rows)

@@ -7,7 +7,7 @@ from zfse.backoff import DAY, Backoff, asked_wait
 from zfse.names import home_key, page_key
 from zfse.outcomes import JUNK, ONE_PAGE, TRANSIENT, WHOLE_HOST, WHOLE_SITE, Outcome, rules_of
 from zfse.reports import Capture, Failure, Job, JobKind, Report, Unchanged
-from zfse.store import losses, pages
+from zfse.store import imprints, losses, pages
 from zfse.store.connection import Store
 from zfse.store.losses import Loss
 from zfse.store.schedule import revisit_wait
@@ -32,6 +32,8 @@ def record(store: Store, report: Report, recrawl_after: int) -> int | None:
         page = _keep(store, site, key, result, report.address)
         if key == home_key(site):
             _home_answered(store, site, page, recrawl_after)
+            if page and report.address and isinstance(result, Capture):
+                imprints.note_visit(store, page, site, report.address, report.catch_all)
         return page
     # A site that was blocked meanwhile stays due, in case it is unblocked.
     if isinstance(result, Failure) and result.outcome != Outcome.BLOCKED:

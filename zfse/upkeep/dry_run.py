@@ -16,6 +16,7 @@ from zfse.filters.refilter import judged_again, stale_pages
 from zfse.filters.trial import Trial
 from zfse.session import Session
 from zfse.store import open_store, sites
+from zfse.templates.settling import foreseen
 from zfse.zones.loading import unloaded_domains
 
 _EXAMPLES = 3
@@ -71,6 +72,7 @@ def _page_moves(session: Session, limit: Limit) -> Iterator[_Move]:
             if verdict is None:
                 continue
             trial.observe(verdict.outcome, verdict.detail, verdict.passed)
-            if verdict.outcome != page.outcome:
-                yield "pages", page.outcome, verdict.outcome, page.domain.name if page.home else page.url
+            outcome = foreseen(session.store, page.id, verdict)
+            if outcome != page.outcome:
+                yield "pages", page.outcome, outcome, page.domain.name if page.home else page.url
     trial.close()

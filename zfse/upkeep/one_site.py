@@ -10,7 +10,8 @@ from zfse.filters.marks import dropped_by_a_filter, read_list, set_listed, site_
 from zfse.filters.refilter import refilter
 from zfse.names import is_suffix
 from zfse.session import Session, session
-from zfse.store import Store, fates, graph_sites, schedule
+from zfse.store import Store, fates, graph_sites, imprints, schedule
+from zfse.templates.settling import settle
 
 
 def revisit(config: Config, typed: str, on_step: Callable[[str], None]) -> None:
@@ -28,7 +29,9 @@ def block(config: Config, typed: str) -> str:
     with session(config, exclusive=False) as work:
         site = _one_site(work.store, typed, 'To drop them all, add ".{}" to exclude.txt.')
         _set_listed(work, config.paths.blocked, site, True)
-        if graph_sites.is_linked(work.store, site):
+        may_have_aliases = imprints.any_unsettled(work.store)
+        settle(work.store)  # One of them takes its place.
+        if may_have_aliases or graph_sites.is_linked(work.store, site):
             _publish(work, site)
         return site
 
@@ -72,11 +75,15 @@ def _set_listed(work: Session, path: Path, site: str, listed: bool) -> None:
 
 def _publish(work: Session, site: str) -> None:
     """Let the graph and the indexes follow a change to a site. One that never gave a page is in neither."""
+    if graph_sites.pages_of(work.store, [site]):
+        publish(work)
+
+
+def publish(work: Session) -> None:
     from zfse.graph.refresh import refresh_graph
 
-    if graph_sites.pages_of(work.store, [site]):
-        refresh_graph(work.config, work.store)
-        _index(work)
+    refresh_graph(work.config, work.store)
+    _index(work)
 
 
 def _index(work: Session) -> None:

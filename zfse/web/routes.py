@@ -4,7 +4,21 @@ from functools import partial
 
 from zfse.web.access import for_owner, for_this_machine, sign_in, sign_out
 from zfse.web.request import View
-from zfse.web.views import about, feed, graph, page, posts, search, searxng, settings, site, status, work, zones
+from zfse.web.views import (
+    about,
+    feed,
+    graph,
+    page,
+    posts,
+    search,
+    searxng,
+    settings,
+    site,
+    status,
+    templates,
+    work,
+    zones,
+)
 
 ROUTES: dict[tuple[str, str], View] = {
     ("GET", "/"): searxng.or_else(search.page),
@@ -38,6 +52,10 @@ ROUTES: dict[tuple[str, str], View] = {
     ("POST", "/settings/unblock"): for_owner(partial(settings.change_site, "unblock")),
     ("POST", "/settings/keep"): for_owner(partial(settings.change_site, "keep")),
     ("POST", "/settings/unkeep"): for_owner(partial(settings.change_site, "unkeep")),
+    ("GET", "/templates"): for_owner(templates.page),
+    ("POST", "/templates/drop"): for_owner(partial(templates.choose, "drop")),
+    ("POST", "/templates/keep"): for_owner(partial(templates.choose, "keep")),
+    ("POST", "/templates/undo"): for_owner(partial(templates.choose, None)),
     ("GET", "/work"): for_owner(work.page),
     ("POST", "/work/roots"): for_owner(work.add_roots),
     ("POST", "/work/zones/discard"): for_owner(work.discard_zone),

@@ -35,9 +35,10 @@ class Rules:
         self, lines: str = "", crawl_delay: float = 0.0, signals: str = "", sitemaps: tuple[str, ...] = ()
     ) -> None:
         self.lines, self.crawl_delay, self.signals, self.sitemaps = lines, crawl_delay, signals, sitemaps
+        self.page_bytes = 0  # if a web page came in place of the file
 
-    def __reduce__(self) -> tuple[type["Rules"], tuple[object, ...]]:
-        return Rules, (self.lines, self.crawl_delay, self.signals, self.sitemaps)
+    def __reduce__(self) -> tuple[type["Rules"], tuple[object, ...], dict[str, int]]:
+        return Rules, (self.lines, self.crawl_delay, self.signals, self.sitemaps), {"page_bytes": self.page_bytes}
 
     @property
     def size(self) -> int:

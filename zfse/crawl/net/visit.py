@@ -100,6 +100,8 @@ class Visit(Struct):
             report.crawl_delay = max(report.crawl_delay, rules.crawl_delay)
             if rules.sitemaps and self.is_on_site(Url.parse(f"{origin}/").host):
                 report.sitemaps = rules.sitemaps
+            if rules.page_bytes and isinstance(result, Fetch):  # The two may differ by the path that they quote.
+                report.catch_all = abs(rules.page_bytes - len(result.body)) <= len(result.body) // 50 + 32
         return report
 
 

@@ -155,7 +155,9 @@ def _rules(url: Url, response: Response) -> robots.Rules:
     gates.check_body(url, response.status, body, page_expected=False)
     if response.status == 202:
         raise Rejected(Outcome.BOT_CHECK, f"{url} answered 202, as bot gates do, in place of the file")
-    return robots.parse(body, url)
+    rules = robots.parse(body, url)
+    rules.page_bytes = len(body) if body[:200].lstrip().startswith(b"<") else 0
+    return rules
 
 
 async def _wait_as_asked(visit: Visit, response: Response) -> bool:
