@@ -205,7 +205,8 @@ def crawled(tmp_path_factory):
         for name in ODD_NAMES:
             web.site(f"{name}.test", redirect(f"http://{name}.test/inner"), pages=OTHER_PAGES, tls=None)
         workspace = Sandbox(tmp_path_factory.mktemp("broken"), web.general)
-        workspace.configure(request_timeout_in_seconds=2.5, connections_per_address=24)
+        keep_copies = '[[PostCrawlFilters]]\ntype = "builtin.junk_filter"\nkeep = ["template"]'
+        workspace.configure(keep_copies, request_timeout_in_seconds=2.5, connections_per_address=24)
         workspace.zone(*web.sites)
         workspace.run()
         yield web, workspace

@@ -61,7 +61,8 @@ def test_generators(read, markup, headers, generator):
 
 
 def test_presets_swap_without_a_crawl_and_keep_overrides(workspace):
-    pages = {"ann.test": PERSON, "acme.test": COMPANY, "diary.test": WORDPRESS + PERSON, "facebook.com": PERSON}
+    diary = f"{WORDPRESS}{PERSON}<p>Rain again today."
+    pages = {"ann.test": PERSON, "acme.test": COMPANY, "diary.test": diary, "facebook.com": PERSON}
     workspace.add_pages({f"https://{site}/": html for site, html in pages.items()})
     Workspace.init(workspace.root, "smallweb")
     workspace.import_warc()

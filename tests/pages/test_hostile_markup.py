@@ -41,7 +41,7 @@ def test_hostile_markup_is_tamed_and_its_text_kept(read, markup):
 def test_long_ordinary_page_keeps_its_structure(read):
     rows = numbered("<tr><td><a href=/#>row <b>#</b></a><td>cell", 2_000)
     page = read(f"<nav>menu</nav><table>{rows}</table><footer><a href=/legal>legal</a></footer>")
-    assert page.text.startswith("row 0 cell row 1 cell") and len(page.html.css("tr")) == 2_000
+    assert page.text.startswith("row 0 cell\nrow 1 cell") and len(page.html.css("tr")) == 2_000
 
 
 PIECES = "<p>|</p>|<div>|</div>|<li>|<br>|<h2>|</h2>| one | two | a < b |&amp; |<!-- <p> c -->|<i title='>'> it </i>"

@@ -10,8 +10,10 @@ those. An async function may instead write to `request.writer` itself. A connect
 
 import asyncio
 import inspect
+import random
 import socket
 import ssl
+import string
 import tempfile
 import threading
 import time
@@ -50,7 +52,10 @@ def redirect(location, status=301):
 def page(title, text="", head=""):
     """A page with enough text of its own not to be junk."""
     filler = f"Notes about {title}, written down over many evenings for whoever shares this interest. " * 3
-    return f"<!doctype html><html lang=en><title>{title}</title>{head}<h1>{title}</h1><p>{text}</p><p>{filler}</p>"
+    # Pages that differ only in their names and numbers would be templates.
+    theme = "".join(random.Random(title).choices(string.ascii_lowercase, k=8))
+    body = f"<h1>{title}</h1><p>{text}</p><div class={theme}><p>{filler}</p></div>"
+    return f"<!doctype html><html lang=en><title>{title}</title>{head}{body}"
 
 
 @dataclass

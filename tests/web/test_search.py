@@ -139,7 +139,8 @@ def test_the_ranker_endpoint_refuses_bad_bodies(sample, body):
 
 def test_a_feed_lists_new_sites_once_each_and_newest_first(workspace, server):
     ages = {"old.test": 40, "week.test": 6, "today.test": 0, "founding.test": None}
-    pages = {f"https://{name}/{path}": site(name + path, "mmorpg") for name in ages for path in ("", "about")}
+    texts = dict(zip(ages, ["mmorpg guilds", "mmorpg maps", "mmorpg lore", "mmorpg music"], strict=True))
+    pages = {f"https://{name}/{path}": site(name + path, texts[name]) for name in ages for path in ("", "about")}
     with workspace.store() as store:
         workspace.add_pages(pages | {"https://other.test/": site("Other")})
         for name, days in ages.items():

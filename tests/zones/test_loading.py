@@ -4,7 +4,6 @@ import os
 import random
 import shutil
 import sqlite3
-import threading
 
 import pytest
 
@@ -234,11 +233,11 @@ def test_failed_write_stops_the_load_and_loses_nothing(workspace):
 
 def test_thread_hint_of_one_starts_no_thread(workspace):
     workspace.configure(file_bulk_output_qty=2, num_thread_hint=1)
-    workspace.plugin(f"""
+    workspace.plugin("""
         import threading
         @pre_crawl_filter
         def alone(domain):
-            return threading.active_count() <= {threading.active_count()}
+            return not any(thread.name.startswith("zfse-zone") for thread in threading.enumerate())
     """)
     write(workspace, NAMES)
     assert load(workspace).status.outcomes == {"pending": 20}

@@ -18,7 +18,7 @@ MAX_UNQUOTABLE = 300  # passages; a page that withholds more gets no snippet
 
 _SHORT_PAGE, _SHORT_HOME_PAGE = 300, 10_000  # characters, apart from menus and footers
 _ARTICLES = {"Article", "NewsArticle", "BlogPosting", "DiscussionForumPosting"}
-_HEADINGS = tag_ids("h1 h2 h3")
+_END_LINES = tag_ids("h1 h2 h3 h4 p li pre tr")
 (_PARAGRAPH,) = tag_ids("p")
 _PARAGRAPH_BYTES = 60
 _PARAGRAPHS_TRIED = 30
@@ -63,8 +63,8 @@ def take_text(tree: Tree, *, home: bool) -> Text:
 
 
 def _longest_taken_whole(tree: Tree, home: bool) -> int:
-    """All of a home page tells of its site, unless it says that it is one article."""
-    is_article = not _ARTICLES.isdisjoint(tree.head.schema_types)
+    """All of a home page tells of its site, unless it is one article."""
+    is_article = not _ARTICLES.isdisjoint(tree.head.schema_types) or len(tree.outline["articles"]) == 1
     return _SHORT_HOME_PAGE if home and not is_article else _SHORT_PAGE
 
 
@@ -93,7 +93,7 @@ def _paragraphs_in(holder: LexborNode) -> Iterable[str]:
 def _as_chosen(blocks: Blocks, chosen: list[bool]) -> _Parts:
     texts = blocks.texts.copy()
     for _, end, tag, _ in blocks.boxes:
-        if tag in _HEADINGS:
+        if tag in _END_LINES:
             texts[end - 1] += LINE_END
     content, rest = " ".join(compress(texts, chosen)), " ".join(compress(texts, map(not_, chosen)))
     numbers = (start for start, _, tag, _ in blocks.boxes if tag == _PARAGRAPH and chosen[start])

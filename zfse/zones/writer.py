@@ -49,7 +49,7 @@ def writer(store: Store, *, threaded: bool) -> Iterator[Writer]:
             sys.setswitchinterval(_SWITCH_INTERVAL)
             own = stack.enter_context(open_store(store.path))
             members.prepare_for_bulk(own)
-            made = Writer(own, stack.enter_context(ThreadPoolExecutor(1)))
+            made = Writer(own, stack.enter_context(ThreadPoolExecutor(1, "zfse-zone")))
         else:
             made = Writer(store)
         yield made

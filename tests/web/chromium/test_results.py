@@ -48,16 +48,16 @@ def test_a_long_title_in_focus_leaves_the_snippet_clear_and_arabic_is_set_right(
     english, arabic = phone.locator(".result[dir=ltr]"), phone.locator(".result[dir=rtl]")
     phone.keyboard.press("Shift")
     english.locator("h3 a").focus()
-    assert english.locator("h3").evaluate(TEXT_BOX)["bottom"] <= english.locator("p").bounding_box()["y"] + 1
+    assert english.locator("h3").evaluate(TEXT_BOX)["bottom"] <= english.locator("h3 + p").bounding_box()["y"] + 1
     edge = arabic.evaluate("result => result.getBoundingClientRect().right")
-    for part in ("h3", "p", ".source"):
+    for part in ("h3", "h3 + p", ".source"):
         assert arabic.locator(part).evaluate(TEXT_BOX)["right"] == pytest.approx(edge, abs=2)
 
 
 def test_j_goes_on_from_the_result_that_was_clicked(tab, sample):
     search(tab, sample, "tomato")
     results = tab.locator(".result")
-    results.nth(3).locator("p").click()
+    results.nth(3).locator("h3 + p").click()
     tab.keyboard.press("j")
     expect(results.nth(4).locator("h3 a")).to_be_focused()
     results.nth(6).locator(".site-link").click()
