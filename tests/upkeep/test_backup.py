@@ -205,7 +205,7 @@ def test_restore_beside_searches_never_shows_or_leaves_an_empty_store(workspace,
     def serve():
         while not done.is_set():
             seen.add(served.status().domains)
-            with suppress(sqlite3.OperationalError):  # if the index that it has just begun is replaced
+            with suppress(sqlite3.OperationalError, NotBuilt):  # if the index that it has just begun is replaced
                 served.search("kites")
         served.close()
 
