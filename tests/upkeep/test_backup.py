@@ -11,7 +11,8 @@ from contextlib import closing, suppress
 import pytest
 
 from tests.support.workspace import Sandbox, page
-from zfse import Workspace, ZfseError
+from zfse import Workspace
+from zfse.search.answering import NotBuilt, ZfseError
 from zfse.store import open_store
 
 KITES = {"https://kites.test/": page("Kites", "Flying kites on the beach.")}
