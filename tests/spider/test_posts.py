@@ -273,3 +273,11 @@ def test_why_tells_the_story_of_a_url(web, workspace):
     shown = workspace.cli("why", "a.test").stdout
     assert "4 known, 1 indexed" in shown
     assert "https://a.test/feed.xml: read" in shown
+
+
+def test_a_root_without_more_posts_leaves_a_short_budget_to_one_that_has_them(web, workspace):
+    pantry = many(60, "/jar")
+    web.site("pantry.test", linking("Pantry", *pantry), pages=pantry)
+    Blog(web, "slow.test", 40, delay=0.01)
+    workspace.spider(["pantry.test", "slow.test"], pages=58)
+    assert sum("slow.test/n" in url for url in urls(workspace)) == 40

@@ -162,6 +162,7 @@ class SpiderSource:
             is_dry = bool(entries) and self._scope.yields.is_dry(entries[0])
             standing = self._frontier.priorities.of_followed(site) - _DRY_PENALTY * is_dry
             self._queue.set_standing(site, standing)
+            self._turns.set_dry(site, is_dry)
         waiting = [entry.priority for entry in entries if entry != under_way]
         if is_root and not waiting and (under_way or self._subscriptions.due(site)):
             waiting = [0.0]  # It may well bring more.

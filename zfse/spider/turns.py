@@ -37,6 +37,8 @@ class Turns:
         self._claims, self._root_claims = Claims(), Claims()
         self._pauses: list[tuple[float, str]] = []  # a heap, by their ends
         self._root_pages = self._other_pages = 0
+        self._dry: set[str] = set()  # roots that have run out of posts
+        self._resting_with_posts: set[str] = set()
 
     def next(self) -> Pick | None:
         """None if no site is ready, or the rest of the budget is kept for better pages of resting ones."""
@@ -47,6 +49,8 @@ class Turns:
         if other and (self._other_pages + 1) * _ROOT_PAGES_PER_OTHER <= self._root_pages:
             return other
         if best is other and self._root_claims.above(best.score):
+            return None
+        if best.site in self._dry and self._resting_with_posts and self.budget < self._queue.unvisited:
             return None
         return best if self._claims.above(best.score) < self.budget else None
 
@@ -61,6 +65,10 @@ class Turns:
     def claim(self, site: str, scores: list[float], *, is_root: bool) -> None:
         self._claims.set(site, scores)
         self._root_claims.set(site, scores[:1] if is_root else [])
+        _put(self._resting_with_posts, site, is_root and bool(scores) and site not in self._dry)
+
+    def set_dry(self, root: str, is_dry: bool) -> None:
+        _put(self._dry, root, is_dry)
 
     def pause(self, site: str, seconds: float) -> None:
         heapq.heappush(self._pauses, (time.monotonic() + seconds, site))
@@ -73,3 +81,7 @@ class Turns:
             site = heapq.heappop(self._pauses)[1]
             self.claim(site, [], is_root=False)
             self._queue.set_resting(site, False)
+
+
+def _put(sites: set[str], site: str, belongs: bool) -> None:
+    (sites.add if belongs else sites.discard)(site)
