@@ -167,3 +167,13 @@ def test_no_control_is_visited_for_what_needs_none(web, workspace, crawled):
     make_due(workspace, ["ash.test"])
     workspace.run()
     assert {request.host for request in web.log} == {"ash.test", "new.test"}
+
+
+def test_a_control_that_has_a_new_title_and_says_noindex_leaves_at_once(web, workspace, crawled):
+    for name in NAMES:
+        web.sites[name].pages["/"] = page(f"Farewell to {name[:-5]}", head="<meta name=robots content=noindex>")
+    web.dns.records["ash.test"] = ["127.64.0.9"]
+    make_due(workspace, ["ash.test"])
+    assert not workspace.run().problems
+    asked = {request.host for request in web.log if request.path == "/"}
+    assert asked and searchable(workspace) == sorted(set(NAMES) - asked)

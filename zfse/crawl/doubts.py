@@ -129,6 +129,8 @@ class Doubts:
                 self._settled.append(report)
             elif doubt.symptom.outcome == Outcome.ROBOTS_DENIED:
                 self._settled.append(_postponed(doubt))
+            else:
+                route.hold(doubt)
 
     def _sift(self, scheme: str, route: Route) -> list[str]:
         """Let go of what later news has decided, and give the suspicious kinds among the rest."""
