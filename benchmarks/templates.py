@@ -92,17 +92,23 @@ def show(part, rows, errors):
         print("   ", row["label"], row["group"], row["file"], row["outcome"], row["detail"])
 
 
+def one_of_each_group(rows):
+    """Copies, so that no page has repetition to speak against it."""
+    return [dict(row) for row in {row["group"]: row for row in reversed(rows)}.values()]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--homes", type=Path, required=True)
     parser.add_argument("--tuning", action="store_true", help="leave out the held-out third, and list the errors")
     options = parser.parse_args()
     rows = [row for row in labelled() if row["part"] == "tuning" or not options.tuning]
+    singles = one_of_each_group(rows)
+    judge(options.homes, singles)
     seconds = judge(options.homes, rows)
-    show("Used for tuning", [row for row in rows if row["part"] == "tuning"], options.tuning)
-    if not options.tuning:
-        show("Held out", [row for row in rows if row["part"] == "held-out"], False)
-        show("All", rows, False)
+    for part in ["tuning"] if options.tuning else ["tuning", "held-out"]:
+        for name, pages in (("one page of each group", singles), ("natural proportions", rows)):
+            show(f"{part}, {name}", [row for row in pages if row["part"] == part], options.tuning and pages is rows)
     print()
     for name, spent in seconds.items():
         report(f"CPU a page, {name}", 1000 * spent / len(rows), "ms")

@@ -44,8 +44,12 @@ JUNK = {
         "<p>Error establishing a database connection",
         "<title>Oops</title><p>La página solicitada no existe.",
         "<p>Сайт временно недоступен",
+        "<title>Błąd 404 | Stolarz Jan</title><h1>Strona nie istnieje</h1>" + "<p>Meble z drewna od lat. " * 60,
+        "<title>Toko</title><p>Maaf, situs ini tidak tersedia di negara Anda." + " Terima kasih." * 30,
+        "<title>Shield</title><p>Access denied by the website firewall. Your IP: 192.0.2.1." + " Ask for help." * 60,
+        '{"error": "quota"}',
     ],
-    "empty_page": ["", "<html><body> </body></html>", "<title>site.test</title>"],
+    "empty_page": ["", "<html><body> </body></html>", "<title>site.test</title>", "<title>{{ name }}</title>"],
 }
 
 ABOUT_PARKING = (
@@ -66,6 +70,8 @@ REAL = [
     "<title>Night garden</title><p>Warning: flashing pictures. <a href=/home>Enter</a>",
     "<title>Test</title><p>Results of the 2024 soil tests in the valley.",
     "<title>Jana</title><p>Ich baue Geigen in Mittenwald.",
+    "<title>Peugeot 404 owners</title><p>We restore saloons and estates, and meet in June." + " Parts wanted." * 60,
+    "<title>Room 404</title><p>A bar with live jazz." + " Open late." * 80,
     ABOUT_PARKING,
     "<title>Fixing 502 Bad Gateway</title><article>" + "<p>When nginx says 502 Bad Gateway, read the log. " * 12,
 ]

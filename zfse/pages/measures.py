@@ -15,27 +15,10 @@ _PRICE = re.compile(
     r"\d(?:(?<=[$€£¥₹₩].)|(?<=[$€£¥₹₩] .)|\d* ?(?:[€₽₺₴₫円元원]|zł|Kč|kr\b|руб|грн|лв|lei\b|Ft\b|TL\b))"
 )
 _STATUS_CODE = re.compile(r"(?<![\w(+-])(?<!\d[ .,])(?:40[134]|50[23])(?![\w)-]|[ .,]\d)")
-FIRST_PERSON = frozenset(
-    {"I", "I'm", "I’m", "I've", "my", "My", "ich", "Ich", "mein", "meine", "mon", "soy", "Soy", "mi", "mis"}
-    | {
-        "sou",
-        "meu",
-        "minha",
-        "mio",
-        "mia",
-        "ik",
-        "Ik",
-        "mijn",
-        "jestem",
-        "Jestem",
-        "mój",
-        "jag",
-        "jeg",
-        "я",
-        "Я",
-        "мой",
-    }
-)
+_ERROR = "erro(?:re?)?|erreur|eroare|fehler|fout|fej?l|virhe|b[łl][ąa]d|chyba|hata|hiba|ошибка|помилка|kesalahan|lỗi"
+_ERROR_HEADING = re.compile(rf"(?mi)^(?:http )?(?:(?:{_ERROR})[ :#-]+)?(?:40[0134]|410|451|50[023])(?![\w%+]|[ .,-]\d)")
+_I = "I I'm I’m I've my My ich Ich mein meine mon soy Soy mi mis sou meu minha mio mia ik Ik mijn jestem Jestem mój"
+FIRST_PERSON = frozenset(f"{_I} jag jeg я Я мой".split())
 # With a capital, these stand by themselves rather than ending a sentence about something else.
 _SOON = re.compile(
     r"(?:Coming [Ss]oon|COMING SOON|Launching [Ss]oon|LAUNCHING SOON|Próximamente|PRÓXIMAMENTE|Em [Bb]reve|EM BREVE"
@@ -79,6 +62,8 @@ _MEASURES: dict[str, Callable[[Page, Layout, dict[str, str]], object]] = {
     "status_code": lambda page, layout, clues: (
         len(page.text) <= _SHORT and _STATUS_CODE.search(f"{page.title} {page.text[:100]}")
     ),
+    "status_in_heading": lambda page, layout, clues: _ERROR_HEADING.search(clues["headings"]),
+    "raw_data": lambda page, layout, clues: not page.title and page.text[:2] + page.text[-1:] == '{"}',
     "names_domain": lambda page, layout, clues: unicode_name(page.domain.name) in page.text[:300].lower(),
     "domain_in_heading": lambda page, layout, clues: unicode_name(page.domain.name) in clues["headings"].lower(),
     "counted_title": lambda page, layout, clues: _COUNTED_LIST.match(page.title.lower()),
