@@ -49,7 +49,14 @@ JUNK = {
         "<title>Shield</title><p>Access denied by the website firewall. Your IP: 192.0.2.1." + " Ask for help." * 60,
         '{"error": "quota"}',
     ],
-    "empty_page": ["", "<html><body> </body></html>", "<title>site.test</title>", "<title>{{ name }}</title>"],
+    "empty_page": [
+        "",
+        "<html><body> </body></html>",
+        "<title>site.test</title>",
+        "<title>{{ name }}</title>",
+        "<title>Shop</title>",
+        "<p>Loading…",
+    ],
 }
 
 ABOUT_PARKING = (
@@ -72,6 +79,7 @@ REAL = [
     "<title>Jana</title><p>Ich baue Geigen in Mittenwald.",
     "<title>Peugeot 404 owners</title><p>We restore saloons and estates, and meet in June." + " Parts wanted." * 60,
     "<title>Room 404</title><p>A bar with live jazz." + " Open late." * 80,
+    "<title>Paintings by Ann</title><img src=harbour.jpg>",
     ABOUT_PARKING,
     "<title>Fixing 502 Bad Gateway</title><article>" + "<p>When nginx says 502 Bad Gateway, read the log. " * 12,
 ]

@@ -111,3 +111,15 @@ def test_init_shows_the_defaults_without_setting_them(tmp_path):
     general = text.partition("[[")[0]
     assert workspace.read_config(re.sub(r"(?m)^# (?=\w+ = )", "", general)).general == General()
     assert weights(workspace) == {step.type: step.weight for step in workspace.read_config("").rankers}
+
+
+@pytest.mark.parametrize(("dropped", "tolerated"), [('"listicle", "ads"', ["ads", "listicle"]), ('"ads"', [])])
+def test_the_smallweb_preset_comes_to_tolerate_unless_it_was_edited(old, dropped, tolerated):
+    preset = f"""
+[[PostCrawlFilters]]
+type = "builtin.trait_filter"
+drop = ["shop", "news", "corporate", "paywall", {dropped}]
+generators = ["wordpress", "drupal", "squarespace", "wix", "shopify", "asp.net"]
+"""
+    old.paths.config.write_text(old.paths.config.read_text() + preset)
+    assert list(Workspace(old.paths.root).config.post_crawl_filters[-1].options["tolerate"]) == tolerated

@@ -18,12 +18,12 @@ class Bundle(Struct):
     settings: str  # config.toml
     general: dict[str, Any]  # as the coordinator's environment and overrides leave it
     files: dict[str, bytes]  # by their place in the worker's copy
-    options: list[dict[str, str]]  # for each session_key-crawl filter, the places that its options name
+    options: list[dict[str, str]]  # for each post-crawl filter, the places that its options name
     folders: list[str]  # which may be empty
 
 
 def pack(config: Config, settings: str) -> Bundle:
-    sources = {"plugins": config.paths.plugins, "rules": config.paths.rules}
+    sources = {"plugins": config.paths.plugins, "rules": config.paths.rules, "templates.txt": config.paths.templates}
 
     def place(path: Path) -> str:
         tidy = Path(os.path.normpath(path))

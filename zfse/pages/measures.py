@@ -24,6 +24,9 @@ _SOON = re.compile(
     r"(?:Coming [Ss]oon|COMING SOON|Launching [Ss]oon|LAUNCHING SOON|Próximamente|PRÓXIMAMENTE|Em [Bb]reve|EM BREVE"
     r"|Prossimamente|Prochainement|Çok [Yy]akında)(?!:| [a-z])"
 )
+_NO_WORD = re.compile(r"(?:loading|please wait|redirecting|ï»¿)?[\s.…!-]*", re.I)
+_CONTROL = re.compile(r"[\0-\x08\x0e-\x1a]")
+_PICTURE = re.compile(r"<(?:img|svg|video|audio|embed|object|iframe|frame)|background|stylesheet", re.I)
 _DATED_PATH = re.compile(r"/20\d\d[/-]?[01]\d")
 _AMAZON_TAG = re.compile(r"amazon\.[a-z.]{2,6}/.{0,300}[?&]tag=")
 _HEADLINE_WORDS = 6
@@ -47,6 +50,18 @@ def _shows_only_domain(page: Page) -> bool:
     return {without_www(page.title.lower()), without_www(page.text.lower())} <= {"", page.domain.name}
 
 
+def _is_raw_data(page: Page) -> bool:
+    if page.title:
+        return False
+    return page.text[:2] + page.text[-1:] == '{"}' or len(_CONTROL.findall(page.source, 0, 1_000)) > 20
+
+
+def _shows_nothing(page: Page) -> bool:
+    if page.text or page.description or page.links or page.scripts or page.js_bytes:
+        return False
+    return len(page.source) < 20_000 and not _PICTURE.search(page.source)
+
+
 def _has_many_headlines(page: Page) -> bool:
     return len(page.links) >= 40 and sum([link.text.count(" ") >= _HEADLINE_WORDS for link in page.links]) >= 20
 
@@ -54,7 +69,9 @@ def _has_many_headlines(page: Page) -> bool:
 _MEASURES: dict[str, Callable[[Page, Layout, dict[str, str]], object]] = {
     "article": lambda page, layout, clues: layout.has_article,
     "bare": lambda page, layout, clues: _is_bare(page),
-    "says_nothing": lambda page, layout, clues: not (page.title or page.description or page.summary),
+    "says_nothing": lambda page, layout, clues: (
+        not (page.title or page.description) and _NO_WORD.fullmatch(page.summary)
+    ),
     "only_domain": lambda page, layout, clues: _shows_only_domain(page),
     "no_description": lambda page, layout, clues: not page.description,
     "personal": lambda page, layout, clues: _is_personal(page),
@@ -63,7 +80,8 @@ _MEASURES: dict[str, Callable[[Page, Layout, dict[str, str]], object]] = {
         len(page.text) <= _SHORT and _STATUS_CODE.search(f"{page.title} {page.text[:100]}")
     ),
     "status_in_heading": lambda page, layout, clues: _ERROR_HEADING.search(clues["headings"]),
-    "raw_data": lambda page, layout, clues: not page.title and page.text[:2] + page.text[-1:] == '{"}',
+    "raw_data": lambda page, layout, clues: _is_raw_data(page),
+    "blank": lambda page, layout, clues: _shows_nothing(page),
     "names_domain": lambda page, layout, clues: unicode_name(page.domain.name) in page.text[:300].lower(),
     "domain_in_heading": lambda page, layout, clues: unicode_name(page.domain.name) in clues["headings"].lower(),
     "counted_title": lambda page, layout, clues: _COUNTED_LIST.match(page.title.lower()),

@@ -4,4 +4,4 @@ Readings are stored under it, so raising it has every stored page read again: mo
 tests/pages/test_version.py fails when the output changes and this does not.
 """
 
-VERSION = 2
+VERSION = 3

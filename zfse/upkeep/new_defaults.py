@@ -23,6 +23,16 @@ class OldDefault(NamedTuple):
     value: Any
 
 
+class NewOption(NamedTuple):
+    """Of a table that a preset wrote."""
+
+    since: int  # the edition that added it
+    stage: str
+    table: dict[str, Any]  # as it was before
+    key: str
+    value: Any
+
+
 OLD_DEFAULTS = [
     OldDefault(2, "General", "content_read_limit_in_bytes", 262_144),
     OldDefault(2, "Spider", "pages_per_root", 500),
@@ -31,6 +41,12 @@ OLD_DEFAULTS = [
 OLD_RANKERS = {
     2: {"builtin.indexer_ranker": 1.0, "builtin.pagerank_ranker": 0.1},
 }
+_OLD_SMALLWEB = {
+    "type": "builtin.trait_filter",
+    "drop": ["shop", "news", "corporate", "paywall", "listicle", "ads"],
+    "generators": ["wordpress", "drupal", "squarespace", "wix", "shopify", "asp.net"],
+}
+NEW_OPTIONS = [NewOption(2, "PostCrawlFilters", _OLD_SMALLWEB, "tolerate", ["ads", "listicle"])]
 
 _SETTINGS = {"General": General, "Spider": Spider}
 _FIRST_HEADING = "# zfse's settings. Every key has a default, shown here;"
@@ -51,6 +67,9 @@ def adopt_new_defaults(config: Path, edition: int) -> str | None:
     for old in OLD_DEFAULTS:
         if edition < old.until:
             draft.release(old)
+    for new in NEW_OPTIONS:
+        if edition < new.since:
+            draft.add_option(new)
     if any(edition < until and weights == _weights(draft.tables) for until, weights in OLD_RANKERS.items()):
         draft.take_rankers(tomli.loads(starter.config_text())["Rankers"])
     if not draft.changes:
@@ -71,6 +90,8 @@ def _weights(tables: dict[str, Any]) -> dict[str, float] | None:
 def _toml(value: Any) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_toml(key)} = {_toml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_toml, value))}]"
     return msgspec.json.encode(value).decode()
 
 
@@ -90,6 +111,16 @@ class _Draft:
         del meant[old.table][old.key]
         edits = self._edits(old.key, "# ", default)
         self._take(edits, meant, f"{old.key} is {_toml(default)}, no longer {_toml(old.value)}")
+
+    def add_option(self, new: NewOption) -> None:
+        tables = self.tables.get(new.stage)
+        if not isinstance(tables, list) or new.table not in tables:
+            return
+        meant, line = copy.deepcopy(self.tables), f"{new.key} = {_toml(new.value)}"
+        meant[new.stage][tables.index(new.table)][new.key] = new.value
+        types = re.finditer(rf"(?m)^.*{re.escape(new.table['type'])}.*\n", self.text)
+        edits = [f"{self.text[: found.end()]}{line}\n{self.text[found.end() :]}" for found in types]
+        self._take(edits, meant, f"{new.table['type']} has {line}")
 
     def take_rankers(self, defaults: list[dict[str, Any]]) -> None:
         for default in defaults:

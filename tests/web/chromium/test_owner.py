@@ -118,3 +118,16 @@ def test_every_link_of_a_site_can_be_reached(tab, workspace, server):
         card.get_by_role("link", name="More").click()
         expect(card.locator("bdi")).to_have_count(5)
         assert sorted(first + card.locator("bdi").all_inner_texts()) == fans
+
+
+def test_junk_like_this_drops_its_copies_and_the_list_of_templates_takes_that_back(tab, workspace, server):
+    copies = dict.fromkeys(["https://amber.test/", "https://birch.test/"], site("Karibu", "loom"))
+    workspace.add_pages(copies | {"https://cobalt.test/": site("Weaving", "loom")})
+    sign_in(tab, server, "/search?q=karibu")
+    press(tab, "Junk like this")
+    expect(tab.locator("main .card")).to_contain_text("2 sites")
+    assert server.found("loom") == ["cobalt.test"]
+    press(tab, "Undo")
+    assert len(server.found("loom")) == 2
+    assert server.get("/templates").status == 403
+    assert "Junk like this" not in server.get("/search", q="karibu").text
