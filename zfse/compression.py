@@ -30,10 +30,11 @@ def compress(data: bytes) -> bytes:
     return bytes(memoryview(_zstd.compress(data)))
 
 
-def decompress(packed: bytes) -> bytes:
+def decompress(packed: bytes, dictionary: zstandard.ZstdCompressionDict | None = None) -> bytes:
     """Of zstd, or of gzip as a server sent it."""
+    unzstd = zstandard.ZstdDecompressor(dictionary).decompress if dictionary else _zstd.decompress
     try:
-        data = isal_zlib.decompress(packed, 31) if packed.startswith(_GZIP) else _zstd.decompress(packed)
+        data = isal_zlib.decompress(packed, 31) if packed.startswith(_GZIP) else unzstd(packed)
     except _ERRORS as error:
         raise Damaged(str(error)) from None
     # A frame that claims to be empty is believed without a look at its checksum.

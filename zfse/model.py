@@ -12,6 +12,8 @@ from zfse.quoting import excerpt
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser
 
+LEAN_HEADER = "zfse-lean"  # among the headers of a page that `compact --lean` has cut down; see pages/lean.py
+
 
 class Domain(Struct, gc=False):
     """A site, as pre-crawl filters see it."""

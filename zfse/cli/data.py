@@ -70,7 +70,8 @@ def restore(workspace: Workspace, file: Path, force: bool) -> None:
 
 
 @command()
-def compact(workspace: Workspace) -> None:
-    """Free the stored bodies of junk and of lapsed sites."""
-    done = workspace.compact()
-    say(f"Freed {size(done.freed_bytes)} and the bodies of {counted(done.pages, 'page')}.")
+@click.option("--lean", is_flag=True, help="Also delete the stored pages' scripts, styles and inline images.")
+def compact(workspace: Workspace, lean: bool) -> None:
+    """Free the stored bodies of junk and of lapsed sites, and pack the others tightly."""
+    done = workspace.compact(lean=lean)
+    say(f"Freed {size(done.freed_bytes)} and the bodies of {counted(done.pages, 'page')}, and packed {done.packed:,}.")

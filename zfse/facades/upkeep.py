@@ -10,7 +10,7 @@ from zfse.errors import ConfigError
 from zfse.facades.asking import Asking
 
 if TYPE_CHECKING:
-    from zfse.upkeep.purge import Compaction
+    from zfse.upkeep.compaction import Compaction
 
 log = logging.getLogger(__name__)
 
@@ -57,10 +57,11 @@ class Upkeep(Asking):
             with suppress(ConfigError), session(self.config, exclusive=False) as work:
                 work.screen.follow_lists()
 
-    def compact(self) -> "Compaction":
-        from zfse.upkeep.purge import compact
+    def compact(self, *, lean: bool = False) -> "Compaction":
+        """`lean` also takes scripts, styles and inline images out of the stored pages, for good."""
+        from zfse.upkeep.compaction import compact
 
-        return compact(self.config.paths)
+        return compact(self.config, lean=lean)
 
     def purge(self) -> None:
         """Forget every crawl. What the user wrote stays."""

@@ -60,11 +60,11 @@ class Judge:
         """Read the page, and judge it."""
         try:
             with self._guard.watching(fetch.url, self.fingerprint):
+                fresh = self.read(domain, fetch, home)
                 with _strange_pages_rejected(fetch.url):
-                    fresh = self._read(domain, fetch, home)
                     reading = pack_reading(fresh, self.reading_version)
                 origin = Origin(domain, home, fetch.url, fetch.status, b"", lambda: fetch)
-                page = PackedPage.of(reading, origin, self._read)
+                page = PackedPage.of(reading, origin, self.read)
                 page.take_from(fresh)
                 verdict = self._judge(page)
         except Rejected as rejection:
@@ -76,19 +76,21 @@ class Judge:
         """Judge a stored reading. Raises `Damaged` if the filters need something that is."""
         try:
             with self._guard.watching(origin.url, self.fingerprint):
-                return self._judge(PackedPage.of(reading, origin, self._read))
+                return self._judge(PackedPage.of(reading, origin, self.read))
         except Rejected as rejection:
             return Verdict(self.fingerprint, rejection.outcome, rejection.detail, UNFILTERED)
 
-    def _read(self, domain: Domain, fetch: Fetch, home: bool) -> Page:
+    def read(self, domain: Domain, fetch: Fetch, home: bool) -> Page:
+        """The page as it is before any filter."""
         from zfse.pages.reader import read_page  # Judging stored pages seldom needs the parser.
 
-        page = read_page(domain, fetch, home=home)
-        self._rulebook.mark(page)
-        page.flaws = flaws_of(page)
-        page.imprint = imprint.imprint_of(page) if home else None
-        if fetch.feed_day and not home:
-            _take_feeds_word(page, fetch.feed_day)
+        with _strange_pages_rejected(fetch.url):
+            page = read_page(domain, fetch, home=home)
+            self._rulebook.mark(page)
+            page.flaws = flaws_of(page)
+            page.imprint = imprint.imprint_of(page) if home else None
+            if fetch.feed_day and not home:
+                _take_feeds_word(page, fetch.feed_day)
         return page
 
     def _judge(self, page: PackedPage) -> Verdict:

@@ -4,10 +4,9 @@ import re
 
 from zfse.pages.decoding import media_type
 from zfse.pages.directives import META_NAMES
+from zfse.pages.lean import SCRIPT_OPENING
 from zfse.pages.outline import Outline, ancestors
 
-# Scripts give themselves away in their first lines, and the rest is often a megabyte of data.
-_SCRIPT_OPENING = 500
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:https?:[\\/]+schema\.org[\\/]+)?(\w+)"(?:\s*,\s*"(\w+)"(?!\s*:))?')
 _PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]{8,60})"')
 _NOT_FREE = re.compile(r'isAccessibleForFree"\s*:\s*"?[fF]alse')
@@ -90,7 +89,7 @@ class Head:
                     self.schema_types.append("not_free")
             else:
                 code = node.text_lexbor()
-                self.inline_scripts.append(code[:_SCRIPT_OPENING])
+                self.inline_scripts.append(code[:SCRIPT_OPENING])
                 if not kind or "script" in kind or kind == "module":
                     self.js_bytes += _size(code)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from zfse.model import Page
 from zfse.names import unicode_name, without_www
 from zfse.pages.layout import Layout
+from zfse.pages.lean import whole_of
 
 _COUNTED_LIST = re.compile(
     r"(?:the |die |les |los |las |os |as |le |i |de )?(?:top[ -]?|топ[ -]?)?(?:[3-9]|[1-9]\d|10[01])\+? (?!"
@@ -33,6 +34,11 @@ _HEADLINE_WORDS = 6
 _SHORT = 1_200  # characters of text
 
 
+def _whole_size(page: Page) -> int:
+    whole = whole_of(page.headers)
+    return whole.size if whole else len(page.source)
+
+
 def _is_bare(page: Page) -> bool:
     return len(page.links) < 12 and sum([page.domain.name in link.url for link in page.links]) <= 3
 
@@ -45,7 +51,7 @@ def _is_personal(page: Page) -> bool:
 
 
 def _shows_only_domain(page: Page) -> bool:
-    if len(page.source) > 500 or page.description or page.scripts:
+    if _whole_size(page) > 500 or page.description or page.scripts:
         return False
     return {without_www(page.title.lower()), without_www(page.text.lower())} <= {"", page.domain.name}
 
@@ -59,7 +65,7 @@ def _is_raw_data(page: Page) -> bool:
 def _shows_nothing(page: Page) -> bool:
     if page.text or page.description or page.links or page.scripts or page.js_bytes:
         return False
-    return len(page.source) < 20_000 and not _PICTURE.search(page.source)
+    return _whole_size(page) < 20_000 and not _PICTURE.search(page.source)
 
 
 def _has_many_headlines(page: Page) -> bool:
@@ -87,7 +93,7 @@ _MEASURES: dict[str, Callable[[Page, Layout, dict[str, str]], object]] = {
     "counted_title": lambda page, layout, clues: _COUNTED_LIST.match(page.title.lower()),
     "numbered_headings": lambda page, layout, clues: layout.numbered_headings >= 4,
     "many_scripts": lambda page, layout, clues: page.scripts >= 10 or page.js_bytes > 30_000,
-    "heavy_markup": lambda page, layout, clues: len(page.source) > 70_000,
+    "heavy_markup": lambda page, layout, clues: _whole_size(page) > 70_000,
     "many_prices": lambda page, layout, clues: len(page.links) >= 15 and len(_PRICE.findall(page.text, 0, 2_000)) >= 4,
     "many_dates": lambda page, layout, clues: layout.dates >= 4,
     "dated_links": lambda page, layout, clues: len(_DATED_PATH.findall(clues["links"])) >= 4,

@@ -14,6 +14,7 @@ from zfse.model import Fetch
 from zfse.pages.anatomy import Anatomy
 from zfse.pages.dates import day_in_url, days_in
 from zfse.pages.outline import ancestors
+from zfse.pages.lean import whole_of
 from zfse.pages.tree import Tree
 
 _META_NAMES = (
@@ -76,13 +77,15 @@ def published(stated: list[str], tree: Tree, anatomy: Anatomy, fetch: Fetch, lan
     bylines = _Bylines(anatomy, _is_month_first(tree, language), fetch.fetched_at)
     shown = [*bylines.near_heading(), *_times(tree, fetch.fetched_at), *bylines.near_end()] or bylines.only_one()
     likeliest = min([found for found in shown if found.day <= latest], key=lambda found: found.doubt, default=None)
-    guess = likeliest.day if likeliest else _in_script_data(fetch.body)
+    guess = likeliest.day if likeliest else _in_script_data(fetch)
     return Published(guess, False) if guess and guess <= latest else None
 
 
-def _in_script_data(body: bytes) -> str | None:
+def _in_script_data(fetch: Fetch) -> str | None:
     """Pages that a script draws carry their date in its data. Several dates are those of several pages."""
-    days = set(_IN_DATA.findall(body))
+    if whole := whole_of(dict(fetch.headers)):
+        return whole.published
+    days = set(_IN_DATA.findall(fetch.body))
     found = days_in(days.pop().decode()) if len(days) == 1 else []
     return found[0].iso if found else None
 

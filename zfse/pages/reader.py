@@ -10,6 +10,7 @@ from zfse.pages.decoding import decoded
 from zfse.pages.directives import directives
 from zfse.pages.head import Head
 from zfse.pages.language import language_code, language_of
+from zfse.pages.lean import whole_of
 from zfse.pages.lines import clean, shortened, text_of
 from zfse.pages.links import Links, absolute
 from zfse.pages.markup import parse
@@ -29,6 +30,8 @@ def read_page(domain: Domain, fetch: Fetch, *, home: bool) -> Page:
     source, markup, encoding = decoded(fetch)
     tree, headers = Tree(markup), merged_headers(fetch.headers)
     head, outline = tree.head, tree.outline
+    if whole := whole_of(headers):
+        head.js_bytes, head.css_bytes = whole.js_bytes, whole.css_bytes
     wishes = directives(fetch.headers, head.robots)
     declared = _declared_language(tree.root.attributes, head, headers)
     links = _links(tree, fetch.url, encoding, domain.name, nofollow=wishes.nofollow)

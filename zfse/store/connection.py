@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import msgspec
+from zstandard import ZstdCompressionDict
 
 from zfse.errors import ZfseError
 from zfse.files import folder_lock, locking
@@ -82,6 +83,10 @@ class Database(sqlite3.Connection):
 
 
 class Store(Database):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.dictionaries: dict[int, ZstdCompressionDict] = {}  # those that bodies.py has read; none ever changes
+
     def recall(self, key: str) -> Any:
         return self.value("SELECT value FROM state WHERE key = ?", key)
 

@@ -43,10 +43,6 @@ def pack_fetch(fetch: Fetch) -> PackedFetch:
     )
 
 
-def unpack_fetch(url: str, status: int, headers: bytes, body: bytes, fetched_at: float, cut_at: int | None) -> Fetch:
-    return Fetch(url, status, unpack(headers, HEADERS), decompress(body), fetched_at, cut_at is not None)
-
-
 def facts_of(page: Facts) -> Facts:
     return Facts(**{name: getattr(page, name) for name in Facts.__struct_fields__})
 

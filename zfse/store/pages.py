@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from msgspec.structs import astuple
 
 from zfse.compression import Damaged
-from zfse.model import Fetch
+from zfse.model import Domain, Fetch
 from zfse.names import home_key
 from zfse.outcomes import Outcome
 from zfse.reports import Capture, Verdict
-from zfse.store import imprints
+from zfse.store import imprints, sites
+from zfse.store.bodies import unpack_body
 from zfse.store.connection import Store, as_json
 from zfse.store.damage import DamageNotes
-from zfse.store.packing import HEADERS, unpack, unpack_fetch
+from zfse.store.packing import HEADERS, unpack
 
 _FETCH = "pages.url, status, headers, body, fetched_at, cut_at"
 # The headers by which a site tells search engines its wishes.
@@ -93,9 +94,21 @@ def fetch_of(store: Store, page: int) -> Fetch:
     row = store.execute(sql, (page,)).fetchone()
     if not row:
         raise Damaged("its body is no longer stored")
-    fetch = unpack_fetch(*row[1:])
+    fetch = _unpacked(store, *row[1:])
     fetch.feed_day = row[0]
     return fetch
+
+
+def _unpacked(
+    store: Store, url: str, status: int, headers: bytes, body: bytes, fetched_at: float, cut_at: int | None
+) -> Fetch:
+    return Fetch(url, status, unpack(headers, HEADERS), unpack_body(store, body), fetched_at, cut_at is not None)
+
+
+def place_of(store: Store, page: int) -> tuple[Domain, bool]:
+    """Its site, and whether it is the home page."""
+    site, home = store.execute("SELECT site, home FROM pages WHERE id = ?", (page,)).fetchone()
+    return sites.get(store, [site])[site], bool(home)
 
 
 def revalidated(store: Store, key: str, headers: list[tuple[str, str]]) -> Fetch | None:
@@ -128,7 +141,7 @@ def indexed_fetches(store: Store) -> Iterator[tuple[str, bool, Fetch]]:
     while rows := store.execute(sql, (last,)).fetchall():
         for page, site, home, *packed in rows:
             try:
-                fetch = unpack_fetch(*packed)
+                fetch = _unpacked(store, *packed)
             except Damaged:
                 DamageNotes(store.path)(page)
                 continue

@@ -8,7 +8,7 @@ from zfse.crawl.net.encodings import decoded, gunzipped
 from zfse.crawl.net.prose import has_prose
 from zfse.crawl.net.response import Response
 from zfse.crawl.net.urls import Url
-from zfse.model import Fetch
+from zfse.model import LEAN_HEADER, Fetch
 from zfse.outcomes import Outcome, Rejected
 from zfse.pages.decoding import is_html, media_type
 from zfse.reports import Job, JobKind
@@ -98,7 +98,7 @@ def reader_for(job: Job, general: General) -> BodyReader:
 
 def storable_headers(response: Response) -> list[tuple[str, str]]:
     # With validators, a server would go on confirming our broken copy.
-    unwanted = ("etag", "last-modified") if response.broke_off else ()
+    unwanted = ("etag", "last-modified", LEAN_HEADER) if response.broke_off else (LEAN_HEADER,)
     return [(name, _storable(value)) for name, value in response.headers if name not in unwanted]
 
 
