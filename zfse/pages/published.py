@@ -13,8 +13,8 @@ from selectolax.lexbor import LexborNode
 from zfse.model import Fetch
 from zfse.pages.anatomy import Anatomy
 from zfse.pages.dates import day_in_url, days_in
-from zfse.pages.outline import ancestors
 from zfse.pages.lean import whole_of
+from zfse.pages.outline import ancestors
 from zfse.pages.tree import Tree
 
 _META_NAMES = (
