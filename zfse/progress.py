@@ -18,6 +18,7 @@ class Stage:
     def __init__(self, name: str, total: int | None = None, unit: str = "pages") -> None:
         self.name, self.total, self.unit = name, total, unit
         self.done, self.note, self.finished = 0, "", False
+        self.least_left = 0.0  # seconds, if something other than the mean rate sets the pace
         self._started = self._reported = time.monotonic()
 
     def __enter__(self) -> Self:
@@ -44,7 +45,9 @@ class Stage:
 
     @property
     def seconds_left(self) -> float | None:
-        return max(self.total - self.done, 0) / self.rate if self.total and self.done else None
+        if not (self.total and self.done):
+            return None
+        return max((self.total - self.done) / self.rate, self.least_left, 0)
 
     def __str__(self) -> str:
         amount = size if self.unit == "bytes" else "{:,.0f}".format

@@ -32,6 +32,9 @@ class ClusterFetcher:
     def room(self) -> int:
         return self._dispatcher.room
 
+    def seconds_needed(self, more: float) -> float:
+        return self._dispatcher.seconds_needed(more)
+
     def submit(self, jobs: Sequence[Job]) -> None:
         self._channel = self._channel or self._start()
         self._dispatcher.submit(jobs)

@@ -69,6 +69,9 @@ class Dispatcher(Generic[W]):
         held = len(self._unlocated) + sum(len(queue.waiting) + len(queue.sent) for queue in self._queues.values())
         return max(self._capacity * max(len(self._queues), 1) - held, 0)
 
+    def seconds_needed(self, more: float) -> float:
+        return self._located.seconds_needed(more)
+
     def submit(self, jobs: Sequence[Job]) -> None:
         self.open += len(jobs)
         self._unlocated.extend(map(_Task, jobs))

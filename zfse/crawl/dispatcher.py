@@ -27,17 +27,17 @@ class Dispatcher:
         self.doubts = Doubts(store, self._controls, session.config.general.connection_protocol)
         self._resting: list[Report] = []
         self._fetching = 0
-        self._open_jobs = 0
+        self.open_jobs = 0
         fetcher.rest(rests.of_addresses(store))
 
     @property
     def busy(self) -> bool:
-        return bool(self._open_jobs or self._fetching)
+        return bool(self.open_jobs or self._fetching)
 
     def submit(self, jobs: list[Job]) -> None:
         if not jobs:
             return
-        self._open_jobs += len(jobs)
+        self.open_jobs += len(jobs)
         resting = rests.of_hosts(self._store, [_host(job) for job in jobs])
         stored = copies.good(self._store, [key_of(job) for job in jobs])
         free = []
@@ -57,7 +57,7 @@ class Dispatcher:
 
     def work(self, seconds: float) -> list[Report]:
         """Let up to this much time pass, and give the reports that may be stored."""
-        if self._fetching or not self._open_jobs:
+        if self._fetching or not self.open_jobs:
             self._fetcher.work(seconds)
         self._collect()
         self._start(self.doubts.settle(idle=not self._fetching))
@@ -94,7 +94,7 @@ class Dispatcher:
 
     def _take(self) -> list[Report]:
         reports, self._resting = self._resting + self.doubts.take(), []
-        self._open_jobs -= sum(not report.job.control for report in reports)
+        self.open_jobs -= sum(not report.job.control for report in reports)
         return reports
 
 

@@ -28,6 +28,9 @@ class Fetcher(Protocol):
     def room(self) -> int:
         """How many more jobs it can use."""
 
+    def seconds_needed(self, more: float) -> float:
+        """By the most crowded address, if `more` times the jobs so far are yet to come."""
+
     def submit(self, jobs: Sequence[Job]) -> None: ...
 
     def block(self, sites: frozenset[str]) -> None:
@@ -64,6 +67,9 @@ class LocalFetcher:
     @property
     def room(self) -> int:
         return self.crawler.room
+
+    def seconds_needed(self, more: float) -> float:
+        return self.crawler.seconds_needed(more)
 
     def submit(self, jobs: Sequence[Job]) -> None:
         self._outstanding += len(jobs)

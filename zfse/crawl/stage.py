@@ -130,6 +130,9 @@ def run_jobs(session: Session, source: JobSource, stage: Stage, fetcher: "Fetche
                 recorder.record(reports)
                 new_pages = sum(map(_is_kept, reports))
                 kept += new_pages
+                if known_ahead and stage.total:
+                    begun = max(stage.done + len(reports) + dispatcher.open_jobs, 1)
+                    stage.least_left = fetcher.seconds_needed(max(stage.total / begun - 1, 0))
                 stage.advance(len(reports), f"{kept:,} pages kept")
                 indexing.take_turn(new_pages)
         except KeyboardInterrupt:

@@ -86,6 +86,9 @@ class Crawler:
         waiting = unlocated + self._scheduler.in_memory + self._setbacks.in_doubt
         return max(look_ahead(self._concurrency) - waiting, 0)
 
+    def seconds_needed(self, more: float) -> float:
+        return self._scheduler.seconds_needed(more)
+
     def submit(self, jobs: Sequence[Job]) -> None:
         self._new += jobs
         if not self.health.started:

@@ -3,6 +3,7 @@
 import os
 import pickle
 import tempfile
+import time
 from collections import deque
 from pathlib import Path
 from typing import IO, Generic, TypeVar
@@ -20,10 +21,11 @@ def look_ahead(concurrency: int) -> int:
 class _Queue(Generic[T]):
     """The work for one address, oldest first: `head`, then the batches on disk, then `tail`."""
 
-    __slots__ = ("address", "head", "listed", "running", "spilled", "tail")
+    __slots__ = ("address", "head", "listed", "running", "since", "spilled", "tail", "taken")
 
     def __init__(self, address: str) -> None:
         self.address, self.running, self.listed = address, 0, False
+        self.since, self.taken = time.monotonic(), 0
         self.head: list[T] = []
         self.spilled: list[int] = []  # offsets
         self.tail: list[T] = []
@@ -65,6 +67,7 @@ class Scheduler(Generic[T]):
                 continue
             item, queue.listed = queue.head.pop(0), False
             queue.running, self.running, self.in_memory = queue.running + 1, self.running + 1, self.in_memory - 1
+            queue.taken += 1
             if not queue.head:
                 self._refill(queue)
             self._list(queue)
@@ -78,6 +81,16 @@ class Scheduler(Generic[T]):
             self._list(queue)
         elif not queue.running:
             del self._queues[address]
+
+    def seconds_needed(self, more: float) -> float:
+        """By the most crowded address, at its pace so far, if `more` times the work so far is yet to be added."""
+        now, longest = time.monotonic(), 0.0
+        for queue in self._queues.values():
+            if queue.spilled or queue.tail or len(queue.head) > self._per_address:
+                waiting = len(queue.head) + _BATCH * len(queue.spilled) + len(queue.tail)
+                expected = waiting + more * (waiting + queue.taken)
+                longest = max(longest, expected * (now - queue.since) / max(queue.taken, self._per_address))
+        return longest
 
     def _list(self, queue: _Queue[T]) -> None:
         if queue.head and not queue.listed and queue.running < self._per_address:
