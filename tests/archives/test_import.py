@@ -1,4 +1,5 @@
 import gzip
+import zipfile
 from io import BufferedReader, BytesIO, RawIOBase
 
 import pytest
@@ -169,3 +170,17 @@ def test_headers_without_end_are_refused_at_once(start, repeated):
 def test_a_response_with_a_huge_header_costs_only_itself(workspace):
     huge = record("https://big.test/", page("Big"), "X-Long: " + "a" * 3_000_000)
     assert workspace.import_warc(archive(workspace, huge, home("a.test"))) == 1
+
+
+def test_a_wacz_gives_the_pages_of_its_archives_and_another_zip_is_described(workspace):
+    with zipfile.ZipFile(wacz := workspace.root / "pages.wacz", "w", zipfile.ZIP_DEFLATED) as zipped:
+        zipped.writestr("datapackage.json", "{}")
+        zipped.writestr("archive/one.warc.gz", gzip.compress(home("a.test")))
+        zipped.writestr("archive/two.warc", home("b.test", "Oars"))
+    assert workspace.import_warc(wacz) == 2
+    with zipfile.ZipFile(other := workspace.root / "other.zip", "w") as zipped:
+        zipped.writestr("index.html", "<p>Boats")
+    with pytest.raises(ZfseError, match=r"without a WARC: it holds index\.html"):
+        workspace.import_warc(other)
+    with pytest.raises(ZfseError, match="zip file that cannot be read"):
+        workspace.import_warc(archive(workspace, wacz.read_bytes()[:-40]))

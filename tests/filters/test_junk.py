@@ -54,7 +54,7 @@ JUNK = {
         "<html><body> </body></html>",
         "<title>site.test</title>",
         "<title>{{ name }}</title>",
-        "<title>Shop</title>",
+        "<title>Welcome</title>",
         "<p>Loading…",
     ],
 }

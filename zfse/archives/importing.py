@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from zfse.archives.wacz import ZIP_DAMAGE, Archive, archives_in
 from zfse.archives.warc import DamagedArchive, Record, read_warc
 from zfse.crawl.net.encodings import decoded
 from zfse.crawl.recorder import Recorder
@@ -42,10 +43,12 @@ def import_archives(session: Session, files: Sequence[Path]) -> int:
     for file in files:
         before = importer.taken
         try:
-            importer.read(file)
+            with archives_in(file) as archives:
+                for archive in archives:
+                    importer.read(archive)
         except DamagedArchive as error:
             kept = f" Pages kept from before the fault: {importer.taken - before:,}." * (importer.taken > before)
-            faults.append(f"{printable(file.name)} {error}. Import a whole .warc or .warc.gz file.{kept}")
+            faults.append(f"{printable(file.name)} {error}. Import a whole .warc, .warc.gz or .wacz file.{kept}")
     importer.finish()
     if faults:
         raise ZfseError(" ".join(faults))
@@ -62,16 +65,16 @@ class _Importer:
         self._skipped: Counter[str] = Counter()
         self.taken = 0
 
-    def read(self, file: Path) -> None:
-        with file.open("rb") as raw, Stage(f"Importing {printable(file.name)}", file.stat().st_size, "bytes") as stage:
-            seekable = raw.seekable()
+    def read(self, archive: Archive) -> None:
+        with Stage(f"Importing {printable(archive.name)}", archive.size, "bytes") as stage:
+            raw, seekable = archive.file, archive.file.seekable()
             try:
                 for record in read_warc(raw, self._limit + _FRAMING):
                     self._add(record)
                     if len(self._batch) >= _BATCH_PAGES or self._batch_bytes >= _BATCH_BYTES:
                         self._flush()
                     stage.advance(raw.tell() - stage.done if seekable else len(record.fetch.body))
-            except DamagedArchive:
+            except (DamagedArchive, *ZIP_DAMAGE):
                 self._flush()
                 raise
             self._flush()

@@ -73,7 +73,12 @@ def locations() -> dict[str, Any]:
 
 
 def command(
-    name: str | None = None, *, parent: click.Group | None = None, logged: bool = False, **settings: Any
+    name: str | None = None,
+    *,
+    parent: click.Group | None = None,
+    logged: bool = False,
+    needs_cache: bool = True,
+    **settings: Any,
 ) -> Callable[[Callable[..., None]], click.Command]:
     """Makes a command of `f(workspace, **options)`. A `logged` one does long work, which goes into the log file."""
 
@@ -81,6 +86,8 @@ def command(
         @wraps(function)
         def call(**options: Any) -> None:
             workspace = Workspace(**locations())
+            if needs_cache and not (logged or options.get("live")):
+                _check_cache(workspace)
             writes_log = logged and not options.get("dry_run")
             with reporting(workspace.config if logged else None, log_file=writes_log):
                 function(workspace, **options)
@@ -91,3 +98,10 @@ def command(
         return made
 
     return decorate
+
+
+def _check_cache(workspace: Workspace) -> None:
+    """A slip in its name must not pass for an empty index."""
+    paths = workspace.paths
+    if paths.cache != paths.root / "cache" and not paths.cache.is_dir():
+        raise UsageError(f"There is no cache folder {paths.cache}. Check its name, or let `zfse run` make it.")

@@ -60,7 +60,7 @@ def backup(workspace: Workspace, file: Path, no_indexes: bool) -> None:
     say(f"Wrote {file} ({size(file.stat().st_size)}).")
 
 
-@command()
+@command(needs_cache=False)
 @click.argument("file", type=_EXISTING)
 @click.option("--force", is_flag=True, help="Overwrite what the workspace holds.")
 def restore(workspace: Workspace, file: Path, force: bool) -> None:

@@ -17,7 +17,7 @@ from zfse.web.secret import Secret
 from zfse.workspace import Workspace
 
 
-@command()
+@command(needs_cache=False)
 @click.option("--port", type=click.IntRange(0, 65_535), metavar="N", help="Instead of listen_port; 0 takes a free one.")
 @click.option("--log-requests", is_flag=True, help="Print a line for each request, with its query.")
 def serve(workspace: Workspace, port: int | None, log_requests: bool) -> None:

@@ -41,6 +41,11 @@ def funnel(status: Status, waiting: int) -> str:
     for outcome, count in status.outcomes.items():
         row = f"{count:>{width},} {count / status.domains:6.1%}  {outcome:19} "
         lines.append(click.style(row, fg="green" if outcome == Outcome.INDEXED else None) + _dim(meaning(outcome)))
+    if status.outcomes.keys() == {Outcome.NXDOMAIN}:
+        lines.append(
+            "The resolver knows none of these names. If they do exist, it may be filtering: set `dns_servers` in "
+            "config.toml, and `zfse run -purge`. If not, `zfse export --outcome nxdomain` shows how they were read."
+        )
     if waiting:
         lines.append(f"{counted(waiting, 'site')} will be tried again by a later run (or now, by `zfse run --retry`).")
     return "\n".join(lines)
@@ -96,7 +101,7 @@ def _dim(text: str) -> str:
     return click.style(text, dim=True)
 
 
-@command()
+@command(needs_cache=False)
 @click.argument("domains", metavar="DOMAIN...", nargs=-1, required=True)
 def block(workspace: Workspace, domains: tuple[str, ...]) -> None:
     """Take a site out of the results and of future crawls."""
@@ -104,7 +109,7 @@ def block(workspace: Workspace, domains: tuple[str, ...]) -> None:
         say(workspace.sites.change("block", domain))
 
 
-@command()
+@command(needs_cache=False)
 @click.argument("domains", metavar="DOMAIN...", nargs=-1, required=True)
 def unblock(workspace: Workspace, domains: tuple[str, ...]) -> None:
     """Undo a block."""
@@ -112,7 +117,7 @@ def unblock(workspace: Workspace, domains: tuple[str, ...]) -> None:
         say(workspace.sites.change("unblock", domain))
 
 
-@command()
+@command(needs_cache=False)
 @click.argument("domains", metavar="DOMAIN...", nargs=-1, required=True)
 @click.option("--undo", is_flag=True, help="Let the filters judge the site again.")
 def keep(workspace: Workspace, domains: tuple[str, ...], undo: bool) -> None:

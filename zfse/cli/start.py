@@ -69,7 +69,7 @@ def demo(folder: Path | None, serve: bool, port: int | None) -> None:
             say("Next: `zfse demo --serve` shows the web interface, and `zfse init` starts your own index.")
 
 
-@command()
+@command(needs_cache=False)
 @json_option
 def handlers(workspace: Workspace, as_json: bool) -> None:
     """List every filter, indexer and ranker with its options."""

@@ -27,7 +27,6 @@ _SOON = re.compile(
 )
 _NO_WORD = re.compile(r"(?:loading|please wait|redirecting|ï»¿)?[\s.…!-]*", re.I)
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1a]")
-_PICTURE = re.compile(r"<(?:img|svg|video|audio|embed|object|iframe|frame)|background|stylesheet", re.I)
 _DATED_PATH = re.compile(r"/20\d\d[/-]?[01]\d")
 _AMAZON_TAG = re.compile(r"amazon\.[a-z.]{2,6}/.{0,300}[?&]tag=")
 _HEADLINE_WORDS = 6
@@ -62,12 +61,6 @@ def _is_raw_data(page: Page) -> bool:
     return page.text[:2] + page.text[-1:] == '{"}' or len(_CONTROL.findall(page.source, 0, 1_000)) > 20
 
 
-def _shows_nothing(page: Page) -> bool:
-    if page.text or page.description or page.links or page.scripts or page.js_bytes:
-        return False
-    return _whole_size(page) < 20_000 and not _PICTURE.search(page.source)
-
-
 def _has_many_headlines(page: Page) -> bool:
     return len(page.links) >= 40 and sum([link.text.count(" ") >= _HEADLINE_WORDS for link in page.links]) >= 20
 
@@ -87,7 +80,6 @@ _MEASURES: dict[str, Callable[[Page, Layout, dict[str, str]], object]] = {
     ),
     "status_in_heading": lambda page, layout, clues: _ERROR_HEADING.search(clues["headings"]),
     "raw_data": lambda page, layout, clues: _is_raw_data(page),
-    "blank": lambda page, layout, clues: _shows_nothing(page),
     "names_domain": lambda page, layout, clues: unicode_name(page.domain.name) in page.text[:300].lower(),
     "domain_in_heading": lambda page, layout, clues: unicode_name(page.domain.name) in clues["headings"].lower(),
     "counted_title": lambda page, layout, clues: _COUNTED_LIST.match(page.title.lower()),
