@@ -79,6 +79,22 @@ def test_a_damaged_file_gives_web_addresses_or_a_reason(text, at, cut, noise):
             assert all(item.url.startswith(("http://", "https://")) for item in read(URL, body).pages)
 
 
+def test_half_a_character_costs_only_the_rest_of_a_sitemap():
+    body = b"<urlset><url><loc>/a</loc></url><url><loc>/b&#xD800;</loc></url></urlset>"
+    assert read_sitemap(URL, body).pages[0].url.endswith("/a")
+
+
+def test_an_unknown_time_zone_prints_nothing(recwarn):
+    item = "<item><link>/a</link><pubDate>Tue, 03 Jun 2003 09:39:21 MT</pubDate></item>"
+    assert read_feed(URL, f'<rss version="2.0"><channel>{item}</channel></rss>'.encode()).pages[0].day == "2003-06-03"
+    assert not recwarn
+
+
+def test_opml_is_read_past_a_broken_marked_section(tmp_path):
+    (tmp_path / "feeds.opml").write_text('<opml><![CDAT[x]]><outline xmlUrl="https://a.test/feed"/></opml>')
+    assert roots_in(tmp_path / "feeds.opml") == ["https://a.test/feed"]
+
+
 def test_the_main_feed_is_not_that_of_comments_or_a_tag():
     feeds = [
         "https://comments.test/tags/x/index.xml",

@@ -36,5 +36,5 @@ def _addresses(markup: str) -> list[str]:
             given = dict(attrs)
             found.extend(filter(None, map(given.get, _ATTRIBUTES.get(tag, ()))))
 
-    Reader().feed(markup)
+    Reader().feed(markup.replace("<![", "<!"))  # The parser gives up on a marked section that it does not know.
     return [address.replace("feed://", "https://", 1).removeprefix("feed:") for address in found]

@@ -44,7 +44,8 @@ def _is_apology(text: str) -> bool:
 
 
 def _is_shadow(template: LexborNode) -> bool:
-    return "shadowrootmode" in template.attrs or "shadowroot" in template.attrs
+    declared = "shadowrootmode" in template.attrs or "shadowroot" in template.attrs
+    return declared and bool(template.template_fragments())  # One within <svg> has none.
 
 
 def _attach(template: LexborNode) -> None:

@@ -1,6 +1,7 @@
 """Reads the files in which a site lists its pages: feeds and sitemaps."""
 
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from io import BytesIO
@@ -40,9 +41,10 @@ def read_feed(url: str, body: bytes) -> Listing:
     """RSS, Atom or JSON Feed. Entities that the file declares are not expanded."""
     try:
         # Bytes, since the library would fetch a string that looks like a URL.
-        feed = fastfeedparser.parse(
-            body, include_content=False, include_tags=False, include_media=False, include_enclosures=False
-        )
+        with warnings.catch_warnings(action="ignore"):  # It would print each time zone that it does not know.
+            feed = fastfeedparser.parse(
+                body, include_content=False, include_tags=False, include_media=False, include_enclosures=False
+            )
     except Exception as error:  # Its errors share no base class.
         raise Rejected(Outcome.BAD_RESPONSE, f"{url} is not a feed: {error!s:.100}") from None
     pages = []
@@ -58,10 +60,11 @@ def read_sitemap(url: str, body: bytes) -> Listing:
     """XML, an index of other sitemaps, or a URL a line."""
     body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
     listing = Listing([], [])
+    found: Iterator[tuple[str, str, str]]
     if body[:4].lower() == b"http":
         found = (("url", line.decode(errors="replace"), "") for line in BytesIO(body))
     else:
-        found = (entry for entry in _xml_entries(body))
+        found = _xml_entries(body)
     for kind, location, changed in islice(found, MOST_SITEMAP_URLS):
         if link := _absolute(url, location):
             (listing.sitemaps if kind == "sitemap" else listing.pages).append(Item(link, _day(changed)))
@@ -84,7 +87,7 @@ def _xml_entries(body: bytes) -> Iterator[tuple[str, str, str]]:
                 fields[name] = element.text or ""
             if parent is not None and element.getprevious() is not None:
                 parent.remove(element.getprevious())  # so that memory does not grow with the file
-    except etree.XMLSyntaxError:
+    except (etree.XMLSyntaxError, UnicodeDecodeError):  # The second comes of a reference to half a character.
         return
 
 
