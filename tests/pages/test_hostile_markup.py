@@ -52,3 +52,7 @@ PIECES = "<p>|</p>|<div>|</div>|<li>|<br>|<h2>|</h2>| one | two | a < b |&amp; |
 def test_taming_keeps_the_text_of_the_rest(read, pieces):
     markup = "".join(pieces)
     assert read(f"{markup}<hr {numbered('a# ', 1_500)}>").text == read(markup).text
+
+
+def test_a_template_within_a_drawing_is_no_shadow_tree(read):
+    assert read("<p>Boats</p><svg><template shadowrootmode=open>oars</template></svg>").text == "Boats"

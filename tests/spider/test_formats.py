@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from tests.spider.support import rss, sitemap
 from zfse import Rejected
+from zfse.lists.bookmarks import roots_in
 from zfse.spider.formats import Item, main_feed, read_feed, read_sitemap
 from zfse.spider.kinds import Kind, kind_of
 
