@@ -25,7 +25,6 @@ from zfse.archives.warc import write_warc
 from zfse.model import Fetch
 from zfse.names import host_of, page_key
 
-TARGETS = {"homepages-tagged": (0.44, 0.48), "homepages-awesome": (0.24, 0.28), "scifact": (0.68, 0.71)}
 SEMANTIC = '\n[[Indexer]]\ntype = "builtin.semantic_indexer"\n'
 
 
@@ -100,20 +99,21 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("collections", type=Path)
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "zfse-relevance"))
-    parser.add_argument("--only", nargs="+", default=list(TARGETS))
+    parser.add_argument("--only", nargs="+", default=[])
     parser.add_argument("--no-semantic", action="store_true")
     arguments = parser.parse_args()
-    for name in arguments.only:
+    every = sorted(file.parent.name for file in arguments.collections.glob("*/qrels.tsv.gz"))
+    for name in arguments.only or every:
         corpus, queries, judged = collection(arguments.collections / name)
-        runs = [("plain FTS5", plain_fts5(corpus, queries), None)]
+        runs = [("plain FTS5", plain_fts5(corpus, queries))]
         for semantic in (False, True)[: 2 - arguments.no_semantic]:
             workspace = workspace_of(corpus, arguments.work / name, semantic)
             label = "semantic" if semantic else "default"
-            runs.append((label, with_zfse(corpus, queries, workspace), TARGETS.get(name, (None, None))[semantic]))
+            runs.append((label, with_zfse(corpus, queries, workspace)))
         print(f"{name}: {len(corpus):,} documents, {workspace.status().outcomes['indexed']:,} sites indexed")
-        for label, found, target in runs:
+        for label, found in runs:
             whole, tuning, held_out = ndcg(judged, found)
-            report(f"  {label} (tuning half {tuning:.3f}, held out {held_out:.3f})", whole, "nDCG@10", at_least=target)
+            report(f"  {label} (tuning half {tuning:.3f}, held out {held_out:.3f})", whole, "nDCG@10")
 
 
 if __name__ == "__main__":

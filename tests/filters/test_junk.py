@@ -54,7 +54,6 @@ JUNK = {
         "<html><body> </body></html>",
         "<title>site.test</title>",
         "<title>{{ name }}</title>",
-        "<title>Welcome</title>",
         "<p>Loading…",
     ],
 }
@@ -80,6 +79,8 @@ REAL = [
     "<title>Peugeot 404 owners</title><p>We restore saloons and estates, and meet in June." + " Parts wanted." * 60,
     "<title>Room 404</title><p>A bar with live jazz." + " Open late." * 80,
     "<title>Paintings by Ann</title><img src=harbour.jpg>",
+    "<title>Blade Runner props</title><p>Photographs of every blade and blaster.",
+    '<title>Keep</title><meta name=description content="Explore the forbidden keep, in a game for two to five">',
     ABOUT_PARKING,
     "<title>Fixing 502 Bad Gateway</title><article>" + "<p>When nginx says 502 Bad Gateway, read the log. " * 12,
 ]

@@ -154,3 +154,9 @@ def test_a_choice_about_nothing_is_refused(workspace, typed, message):
 def test_a_faulty_line_of_the_choices_is_named(workspace):
     workspace.paths.templates.write_text("# mine\r\nDROP 0123456789ABCDEF\r\n\r\nforget it\r\n")
     assert "templates.txt, line 4" in workspace.cli("run").stderr
+
+
+def test_apps_that_show_only_their_own_titles_are_no_template(workspace):
+    titles = dict(zip(NAMES, ["7-Zip", "Node.js", "3D2go", "P5.js"], strict=False))
+    workspace.add_pages({f"https://{name}/": f"<title>{title}</title><div id=root>" for name, title in titles.items()})
+    assert workspace.status().outcomes == {"indexed": 4}

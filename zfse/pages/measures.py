@@ -73,6 +73,7 @@ _MEASURES: dict[str, Callable[[Page, Layout, dict[str, str]], object]] = {
     ),
     "only_domain": lambda page, layout, clues: _shows_only_domain(page),
     "no_description": lambda page, layout, clues: not page.description,
+    "described_app": lambda page, layout, clues: len(page.text) <= 20 and len(page.description) >= 50,
     "personal": lambda page, layout, clues: _is_personal(page),
     "announcement": lambda page, layout, clues: len(page.text) <= 400 and _SOON.search(page.text),
     "status_code": lambda page, layout, clues: (

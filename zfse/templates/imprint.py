@@ -9,7 +9,7 @@ from zfse.names import is_within, unicode_name, without_www
 from zfse.templates.kinship import family_of
 
 # Imprints are stored, so raise this when a page comes to get another. Lines of templates.txt then no longer match.
-VERSION = 1
+VERSION = 2
 
 _WORDLESS, _SHORT, _SUBSTANTIAL = 20, 500, 1_500  # bytes of letters; an English word has five
 _INNER_PAGES = 3
@@ -42,8 +42,9 @@ def imprint_of(page: Page) -> Imprint:
     letters = words.translate(None, b" ")
     nameless = _without_label(words, letters, name.partition(".")[0])
     named = nameless != letters
-    if len(nameless) < _WORDLESS:  # Then its name is all that it has, as in the title of a page made by scripts.
-        nameless = letters
+    is_wordless = len(nameless) < _WORDLESS
+    if is_wordless:  # Then its name is all that it has, as in the title of a page made by scripts: 7-Zip, Node.js.
+        nameless = dateless.replace(b"www.", b"").replace(site.encode(), b"").translate(None, _PUNCTUATION + _SPACES)
 
     signs = _length_sign(len(nameless))
     signs |= Sign.NAMES_DOMAIN if _names_domain(said, site) else 0
@@ -51,8 +52,8 @@ def imprint_of(page: Page) -> Imprint:
     signs |= Sign.CANONICAL if page.canonical else 0
     signs |= Sign.INNER_PAGES if _has_inner_pages(page) else 0
 
-    says_only_domain = signs & Sign.NAMES_DOMAIN and not letters
-    build = _build(page, site, closely=len(nameless) < _WORDLESS and not says_only_domain)
+    says_only_domain = signs & Sign.NAMES_DOMAIN and not nameless
+    build = _build(page, site, closely=is_wordless and not says_only_domain)
     # A real site may show the name that it is served on. On a short page, that would be most of what it says.
     wording = anonymous if signs & Sign.SUBSTANTIAL else dateless
     return Imprint(_hash(b"shape", nameless, build), _hash(b"wording", wording, build), family_of(site), signs)
