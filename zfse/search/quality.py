@@ -25,7 +25,7 @@ DEMOTIONS = [
     Demotion(Filter("is", "gambling"), 0.4, "gambling"),
     Demotion(Filter("is", "adult"), 0.4, "adult content"),
     Demotion(_flaw("thin"), 0.55, "thin: next to no text of its own"),
-    Demotion(_flaw("brief"), 0.9, "little text of its own"),
+    Demotion(_flaw("brief"), 0.95, "little text of its own"),
     Demotion(_flaw("content_farm"), 0.9, "made for advertising"),
 ]
 _DEMOTED = {demotion.pages for demotion in DEMOTIONS}
