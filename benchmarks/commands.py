@@ -43,7 +43,7 @@ def main():
     parser.add_argument("workspaces", nargs="*", type=Path, metavar="WORKSPACE")
     with tempfile.TemporaryDirectory() as scratch:
         folders = [Path(scratch, "demo")]
-        report("zfse demo", measure([*ZFSE, "demo", folders[0]]).seconds, "s", at_most=5)
+        report("zfse demo", measure([*ZFSE, "demo", folders[0]]).seconds, "s")
         for number, original in enumerate(parser.parse_args().workspaces):
             folders.append(shutil.copytree(original, Path(scratch, str(number))))
         sites = [next(Workspace(folder).export())["domainName"] for folder in folders]

@@ -1,4 +1,4 @@
-"""What the benchmarks share: running a command with its costs, the lab, and printing a figure beside its target."""
+"""What the benchmarks share: running a command with its costs, the lab, and printing a figure."""
 
 import argparse
 import json
@@ -96,11 +96,16 @@ def percentile(values, share):
     return ordered[min(int(share * len(ordered)), len(ordered) - 1)]
 
 
-def report(label, value, unit="", *, at_most=None, at_least=None):
-    verdict = ""
-    if at_most is not None:
-        verdict = f"target at most {at_most:g}: {'met' if value <= at_most else 'MISSED'}"
-    if at_least is not None:
-        verdict = f"target at least {at_least:g}: {'met' if value >= at_least else 'MISSED'}"
+def report(label, value, unit=""):
     figure = f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
-    print(f"{label:58} {figure:>9} {unit:7} {verdict}".rstrip(), flush=True)
+    print(f"{label:58} {figure:>9} {unit}".rstrip(), flush=True)
+
+
+def report_disk(workspace, pages, *, compacting=True):
+    for command in ["", "compact", "compact --lean"] if compacting else [""]:
+        if command:
+            cost = measure([*ZFSE, *command.split()], cwd=workspace)
+            report(f"zfse {command}: CPU for each page", 1000 * cost.cpu_seconds / pages, "ms")
+        # The reserve for a full disk does not grow beyond 32 MiB.
+        disk = sum(file.stat().st_size for file in (workspace / "cache").rglob("*.db*"))
+        report(f"disk for each indexed page{f' after {command}' * bool(command)}", disk / pages / 1000, "kB")

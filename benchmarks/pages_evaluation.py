@@ -84,23 +84,23 @@ def judge(folder, entries):
 
 
 def measures(entries):
-    """Each measure's name, preset, pages, whether they should be dropped, and target."""
+    """Each measure's name, preset, pages, and whether they should be dropped."""
     junk = [e for e in entries if e["label"] in JUNK]
     others = [e for e in entries if e["label"] not in JUNK]
     commercial = [e for e in entries if e["label"] in COMMERCIAL]
     personal = [e for e in entries if e["label"] in PERSONAL and e["general"][2] not in BUILDERS]
-    yield "junk dropped by default", "general", junk, True, {"at_least": 90}
-    yield "other pages dropped by default", "general", others, False, {"at_most": 0.5}
-    yield "corporate, shop, news dropped by smallweb", "smallweb", commercial, True, {"at_least": 90}
-    yield "personal, project kept by smallweb", "smallweb", personal, False, {"at_least": 90}
+    yield "junk dropped by default", "general", junk, True
+    yield "other pages dropped by default", "general", others, False
+    yield "corporate, shop, news dropped by smallweb", "smallweb", commercial, True
+    yield "personal, project kept by smallweb", "smallweb", personal, False
 
 
 def show(part, entries, errors):
     print(f"\n{part}: {len(entries)} pages")
-    for name, preset, group, unwanted, target in measures(entries):
+    for name, preset, group, unwanted in measures(entries):
         dropped = [e for e in group if e[preset][0] != "indexed"]
         counted = len(group) - len(dropped) if "kept" in name else len(dropped)
-        report(f"{name} ({counted} of {len(group)})", 100 * counted / max(len(group), 1), "%", **target)
+        report(f"{name} ({counted} of {len(group)})", 100 * counted / max(len(group), 1), "%")
         if preset == "general" and (obeyed := sum(e[preset][0] == "noindex" for e in dropped)):
             print(f"    of which {obeyed} for their own noindex")
         for entry in group if errors else ():

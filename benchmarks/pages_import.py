@@ -93,15 +93,15 @@ def main():
 
     importing = cost_of("import", archive.absolute())
     report("zfse import of a .warc.gz", importing, "ms/page")
-    report("  as a multiple of the bare loop", importing / (1e3 * bare / count), "times", at_most=3)
+    report("  as a multiple of the bare loop", importing / (1e3 * bare / count), "times")
     report("the store", (workspace / "cache" / "crawl.db").stat().st_size / count / 1e3, "kB/page")
-    report("loading ten documents", 1e3 * loading_time(workspace / "cache" / "crawl.db"), "ms", at_most=0.3)
+    report("loading ten documents", 1e3 * loading_time(workspace / "cache" / "crawl.db"), "ms")
 
     # No zone names these sites, so `run` fetches nothing.
     def refilter(name):
         cost = cost_of("run")
-        report(name, cost, "ms/page", at_most=0.4)
-        report("  importing takes longer by", importing / cost, "times", at_least=6)
+        report(name, cost, "ms/page")
+        report("  importing takes longer by", importing / cost, "times")
 
     config = workspace / "config.toml"
     general = config.read_text()

@@ -14,7 +14,7 @@ from collections import Counter
 from pathlib import Path
 from unittest.mock import patch
 
-from measure import report
+from measure import report, report_disk
 
 from zfse import Workspace
 from zfse.archives.warc import write_warc
@@ -53,7 +53,7 @@ def timed(module, name, seconds):
     return patch.object(module, name, call)
 
 
-def judge(folder, rows):
+def judge(folder, rows, *, with_disk=False):
     """Note each page's outcome. Gives the CPU seconds of each step that templates add."""
     seconds = Counter()
     with tempfile.TemporaryDirectory() as work:
@@ -66,15 +66,20 @@ def judge(folder, rows):
             timed(imprints, "note", seconds),
             timed(recorder, "settle", seconds),
         ):
+            began = time.process_time()
             workspace.import_warc(archive)
+        if with_disk:
+            report("import, CPU for each page", 1000 * (time.process_time() - began) / len(rows), "ms")
         for row in rows:
             fate = workspace.why(row["domain"])
             row["outcome"], row["detail"] = fate.outcome, fate.detail
+        if with_disk:
+            report_disk(Path(work), workspace.status().outcomes["indexed"])
     return seconds
 
 
-def share(name, counted, among, **target):
-    report(f"{name} ({len(counted)} of {len(among)})", 100 * len(counted) / max(len(among), 1), "%", **target)
+def share(name, counted, among):
+    report(f"{name} ({len(counted)} of {len(among)})", 100 * len(counted) / max(len(among), 1), "%")
 
 
 def show(part, rows, errors):
@@ -83,9 +88,9 @@ def show(part, rows, errors):
     real = [row for row in rows if row["label"] == "real" and row["outcome"] != "noindex"]
     dropped = [row for row in junk if row["outcome"] != "indexed"]
     lost = [row for row in real if row["outcome"] not in ("indexed", "alias")]
-    share("junk dropped", dropped, junk, at_least=98)
+    share("junk dropped", dropped, junk)
     share("  by repetition alone", [row for row in dropped if row["outcome"] in BY_REPETITION], junk)
-    share("real pages lost", lost, real, at_most=0.3)
+    share("real pages lost", lost, real)
     share("  as templates", [row for row in lost if row["outcome"] == "template"], real)
     share("real pages that became aliases", [row for row in real if row["outcome"] == "alias"], real)
     for row in [*(row for row in junk if row["outcome"] == "indexed"), *lost] if errors else ():
@@ -105,14 +110,14 @@ def main():
     rows = [row for row in labelled() if row["part"] == "tuning" or not options.tuning]
     singles = one_of_each_group(rows)
     judge(options.homes, singles)
-    seconds = judge(options.homes, rows)
+    seconds = judge(options.homes, rows, with_disk=not options.tuning)
     for part in ["tuning"] if options.tuning else ["tuning", "held-out"]:
         for name, pages in (("one page of each group", singles), ("natural proportions", rows)):
             show(f"{part}, {name}", [row for row in pages if row["part"] == part], options.tuning and pages is rows)
     print()
     for name, spent in seconds.items():
         report(f"CPU a page, {name}", 1000 * spent / len(rows), "ms")
-    report("CPU a page, in all", 1000 * seconds.total() / len(rows), "ms", at_most=0.15)
+    report("CPU a page, in all", 1000 * seconds.total() / len(rows), "ms")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from zfse.cluster.dispatch import Dispatcher
+from zfse.cluster.allocator import Allocator
 from zfse.cluster.messages import Batch, key
 from zfse.config import General
 from zfse.model import Domain
@@ -14,7 +14,7 @@ from zfse.reports import Job, Report, Unchanged
 
 def play(seed, sites, *, accidents=0, poison=()):
     """Workers answer in any order, visits hop between addresses, and each dead worker is replaced."""
-    chance, dispatcher = random.Random(seed), Dispatcher(General(concurrent_connections=16, connections_per_address=2))
+    chance, dispatcher = random.Random(seed), Allocator(General(concurrent_connections=16, connections_per_address=2))
     jobs = [Job(Domain(f"{number}.test")) for number in range(sites)]
     held, reports, deaths = {worker: {} for worker in range(3)}, [], 0
     for worker in held:
@@ -68,7 +68,7 @@ def test_only_the_pages_that_kill_workers_are_given_up(seed):
 
 
 def test_a_crowded_address_keeps_no_other_waiting():
-    dispatcher = Dispatcher(General(connections_per_address=2))
+    dispatcher = Allocator(General(connections_per_address=2))
     dispatcher.join("worker")
     empty = dispatcher.room
     dispatcher.submit(jobs := [Job(Domain(f"{number}.test")) for number in range(empty)])

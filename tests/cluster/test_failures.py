@@ -43,7 +43,7 @@ def test_killed_worker_loses_nothing_and_a_new_one_takes_over(web, workspace, cl
 
 
 def test_page_that_kills_workers_is_given_up(web, workspace, monkeypatch):
-    monkeypatch.setattr("zfse.cluster.dispatch._GROUP_SIZES", (1,))
+    monkeypatch.setattr("zfse.cluster.allocator._GROUP_SIZES", (1,))
     for name in NAMES:
         web.site(name)
     workspace.zone(*NAMES)

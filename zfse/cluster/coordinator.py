@@ -8,8 +8,8 @@ from contextlib import ExitStack, closing, suppress
 from queue import Empty
 from typing import TYPE_CHECKING
 
+from zfse.cluster.allocator import Allocator
 from zfse.cluster.bundle import pack
-from zfse.cluster.dispatch import Dispatcher
 from zfse.cluster.messages import Order
 from zfse.config import Config
 from zfse.reports import Job, Report
@@ -24,45 +24,45 @@ class ClusterFetcher:
     def __init__(self, config: Config, settings: str, cluster: str | int) -> None:
         self._config, self._settings, self._cluster = config, settings, cluster
         self._started = ExitStack()
-        self._dispatcher: Dispatcher[RemoteWorker] = Dispatcher(config.general, config.paths.cache)
+        self._allocator: Allocator[RemoteWorker] = Allocator(config.general, config.paths.cache)
         self._channel: Channel | None = None
         self._blocked: frozenset[str] = frozenset()
 
     @property
     def room(self) -> int:
-        return self._dispatcher.room
+        return self._allocator.room
 
     def seconds_needed(self, more: float) -> float:
-        return self._dispatcher.seconds_needed(more)
+        return self._allocator.seconds_needed(more)
 
     def submit(self, jobs: Sequence[Job]) -> None:
         self._channel = self._channel or self._start()
-        self._dispatcher.submit(jobs)
+        self._allocator.submit(jobs)
         self._dispatch()
 
     def block(self, sites: frozenset[str]) -> None:
         if sites != self._blocked:
             self._blocked = sites
-            for remote in self._dispatcher.workers:
+            for remote in self._allocator.workers:
                 _send(remote, Order(blocked=sites))
 
     def rest(self, addresses: Mapping[str, float]) -> None:
-        self._dispatcher.rests.obey(addresses)
+        self._allocator.rests.obey(addresses)
 
     def work(self, seconds: float) -> None:
         until = time.monotonic() + seconds
         with suppress(Empty):
-            while self._channel and self._dispatcher.open and time.monotonic() < until:
+            while self._channel and self._allocator.open and time.monotonic() < until:
                 self._handle(self._channel.events.get(timeout=max(until - time.monotonic(), 0)))
                 if self._channel.events.empty():
                     self._dispatch()
         self._dispatch()
 
     def reports(self) -> list[Report]:
-        return self._dispatcher.reports()
+        return self._allocator.reports()
 
     def close(self) -> None:
-        self._dispatcher.close()
+        self._allocator.close()
         self._started.close()
 
     def _start(self) -> "Channel":
@@ -86,15 +86,15 @@ class ClusterFetcher:
             raise event
         if event.kind == "batch":
             event.worker.read += 1
-            self._dispatcher.receive(event.worker, pickle.loads(event.batch))
+            self._allocator.receive(event.worker, pickle.loads(event.batch))
         elif event.kind == "joined":
-            self._dispatcher.join(event.worker)
+            self._allocator.join(event.worker)
             _send(event.worker, Order(blocked=self._blocked))
         else:
-            self._dispatcher.leave(event.worker, died=event.kind == "died")
+            self._allocator.leave(event.worker, died=event.kind == "died")
 
     def _dispatch(self) -> None:
-        for remote, order in self._dispatcher.orders():
+        for remote, order in self._allocator.orders():
             _send(remote, order)
 
 

@@ -16,7 +16,7 @@ from zfse.search import text
 from zfse.search.answering import Answering
 from zfse.search.api import Query, Results
 from zfse.search.facets import NEW, PUBLISHED
-from zfse.search.index import Damaged, inode
+from zfse.search.index import DamagedIndex, inode
 from zfse.search.loading import TooSlow
 from zfse.search.query import parse
 from zfse.search.rankers import rankers_of
@@ -46,7 +46,7 @@ class Engine:
         query = parse(text)
         try:
             return self._search(query, limit, offset, exact, newest_first)
-        except Damaged:
+        except DamagedIndex:
             return self._search(query, limit, offset, exact, newest_first)
 
     def matching_sites(self, text: str) -> Iterator[str]:

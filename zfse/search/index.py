@@ -28,7 +28,7 @@ _CREATE_CURSOR = """
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-class Damaged(ZfseError):
+class DamagedIndex(ZfseError):
     """The index has been thrown away, and starts again when it is next opened."""
 
 
@@ -62,7 +62,7 @@ class Index:
                 if self.db and self._inode == inode(self.path) and self._follows_store(self.db):
                     return self.db
                 return self._connect()
-        except Damaged:
+        except DamagedIndex:
             with self.guarded():
                 return self._connect()
 
@@ -148,7 +148,7 @@ class Index:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code in _DAMAGE:
                 self._discard(f"is damaged ({error})")
-                raise Damaged(f"{self.path} is damaged again after a rebuild: {error}. Check the disk.") from error
+                raise DamagedIndex(f"{self.path} is damaged again after a rebuild: {error}. Check the disk.") from error
             if self.step.builtin or code == sqlite3.SQLITE_INTERRUPT:
                 raise
             raise ZfseError(f"{self.step.type} failed: {blame(error, self.step.source)}") from error

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 from zfse.config import Config
 from zfse.progress import Stage
-from zfse.search.index import Damaged, Index
+from zfse.search.index import DamagedIndex, Index
 from zfse.store import Store, documents
 from zfse.store.upkeep import delete
 
@@ -48,7 +48,7 @@ class Indexes:
     def follow(self, index: Index, deadline: float) -> int:
         try:
             return self._follow(index, deadline)
-        except Damaged:
+        except DamagedIndex:
             return self._follow(index, deadline)
 
     def _follow(self, index: Index, deadline: float) -> int:

@@ -44,7 +44,7 @@ class _Lease(Struct, gc=False):
     visits: int = 0  # it ends with the last
 
 
-class Dispatcher(Generic[W]):
+class Allocator(Generic[W]):
     def __init__(self, general: General, folder: Path | None = None) -> None:
         self.open = 0  # jobs without a report
         self.rests = Rests()  # An address that has asked one worker for a rest is leased to no other.
