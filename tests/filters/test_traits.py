@@ -36,6 +36,8 @@ PERSON = "<title>Ann</title><p>Hi, I'm Ann. I work at a software company and kee
         ('<meta name=rating content="RTA-5042-1996-1400-1577-RTA">', ("adult",)),
         ('<a href="viewforum.php?f=1">Boats</a><a href="memberlist.php">Members</a>', ("forum",)),
         ('<title>A blog</title><link rel=alternate type="application/atom+xml" href=/a>', ("blog", "feed")),
+        ('<meta name=generator content="Zola">' + links("Posts", "Tags"), ("blog",)),
+        ('<meta name=generator content="Zola">' + links("Manual", "RSS"), ()),
         ("<p>I removed googletagmanager.com/gtag and <code>adsbygoogle</code>, and left /wp-content/themes/.", ()),
     ],
 )
