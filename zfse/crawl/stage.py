@@ -134,7 +134,7 @@ def run_jobs(session: Session, source: JobSource, stage: Stage, fetcher: "Fetche
                     begun = max(stage.done + len(reports) + dispatcher.open_jobs, 1)
                     stage.least_left = fetcher.seconds_needed(max(stage.total / begun - 1, 0))
                 stage.advance(len(reports), f"{kept:,} pages kept")
-                indexing.take_turn(new_pages)
+                indexing.take_turn(new_pages, stage.seconds_left)
         except KeyboardInterrupt:
             with suppress(ZfseError):
                 recorder.record(dispatcher.stop(), last=True)
@@ -182,13 +182,18 @@ class _Indexing:
     def close(self) -> None:
         self._indexes.close()
 
-    def take_turn(self, new_pages: int) -> None:
+    def take_turn(self, new_pages: int, seconds_left: float | None) -> None:
         now = time.monotonic()
         idle = time.process_time() - self._since[1] < 0.5 * (now - self._since[0])
         if new_pages and not self._behind_since:
             self._behind_since = now
-        # Even an idle CPU lets pages gather for a moment, since each commit to an index has its price.
-        if self._behind_since and now - self._behind_since > (1.0 if idle and self._eager else _INDEX_LAG):
+        if idle and self._eager:
+            lag = 1.0  # Even an idle CPU lets pages gather for a moment, since each commit to an index has its price.
+        elif seconds_left is not None and seconds_left < _INDEX_LAG:
+            lag = 2 * _INDEX_LAG  # A crawl ends by waiting for its slowest sites, and that time is free.
+        else:
+            lag = _INDEX_LAG
+        if self._behind_since and now - self._behind_since > lag:
             self._indexes.catch_up(seconds=_INDEX_SLICE, quick_only=True)
             if time.monotonic() - now < _INDEX_SLICE:
                 self._behind_since = None

@@ -12,6 +12,7 @@ from zfse.templates.kinship import family_of
 VERSION = 2
 
 _WORDLESS, _SHORT, _SUBSTANTIAL = 20, 500, 1_500  # bytes of letters; an English word has five
+_WORDS = 500  # of a text, which decide
 _INNER_PAGES = 3
 _LINKS_TRIED = 40
 _BUILD = 400  # characters of markup's names
@@ -34,7 +35,7 @@ _TO_SPACES = bytes.maketrans(_PUNCTUATION + _SPACES, b" " * len(_PUNCTUATION + _
 def imprint_of(page: Page) -> Imprint:
     site = without_www(page.domain.name)
     name = unicode_name(site)
-    text = f"{page.title}\n{page.description}\n{page.text}"
+    text = f"{page.title}\n{page.description}\n{_opening(page.text)}"
     said = (text if name == site else text.lower().replace(name, site)).encode().lower()
     dateless = _without(_CLOCK, _without_dates(said))
     anonymous = _without(_ADDRESS, dateless)
@@ -57,6 +58,12 @@ def imprint_of(page: Page) -> Imprint:
     # A real site may show the name that it is served on. On a short page, that would be most of what it says.
     wording = anonymous if signs & Sign.SUBSTANTIAL else dateless
     return Imprint(_hash(b"shape", nameless, build), _hash(b"wording", wording, build), family_of(site), signs)
+
+
+def _opening(text: str) -> str:
+    """By words, which stay as many whatever the names and numbers."""
+    *words, _ = text.split(None, _WORDS) or [""]
+    return " ".join(words) if len(words) == _WORDS else text
 
 
 def _without(pattern: re.Pattern[bytes], text: bytes) -> bytes:

@@ -7,13 +7,13 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
-from dns.message import Message
 from dns.rcode import Rcode
 from dns.rdatatype import RdataType
 
 from zfse.crawl.net.addresses import literal
 from zfse.crawl.net.clock import Clock
 from zfse.crawl.net.nameservers import Nameservers, is_plain
+from zfse.crawl.net.questions import Answer
 from zfse.crawl.net.wildcards import made_up_name
 from zfse.errors import ZfseError
 
@@ -237,5 +237,5 @@ def _slot(moment: float) -> int:
     return int(moment / _SLOT)
 
 
-def _is_positive(answer: Message | None) -> bool:
-    return bool(answer and answer.rcode() == Rcode.NOERROR and answer.answer)
+def _is_positive(answer: Answer | None) -> bool:
+    return bool(answer and answer.rcode == Rcode.NOERROR and (answer.records or answer.alias))

@@ -1,31 +1,19 @@
 """Puts questions to the recursive resolvers, no faster than they can take them."""
 
 import asyncio
-import socket
 import time
 from collections.abc import Callable, Sequence
-from contextlib import AsyncExitStack, suppress
-from typing import Any
+from contextlib import ExitStack, suppress
 
-import dns.asyncbackend
-import dns.asyncquery
-import dns.exception
-import dns.flags
-import dns.inet
-import dns.message
-import dns.name
-from dns.message import Message
 from dns.rcode import Rcode
 from dns.rdatatype import RdataType
 
 from zfse.crawl.net.clock import Clock
+from zfse.crawl.net.questions import Answer, Exchange, Question, Server
 
 _FASTEST, _SLOWEST, _CAUTIOUS = 5_000.0, 20.0, 200.0  # questions a second
 _BURST = 0.02  # seconds' worth
 _GROWTH = 0.15  # for each answer, so the rate grows by this share each second
-_BACKEND: Any = dns.asyncbackend.get_backend("asyncio")
-
-Server = tuple[str, int]
 
 
 def system_servers() -> list[Server]:
@@ -64,9 +52,9 @@ class Pace:
         self.rate = _CAUTIOUS
 
 
-def is_plain(answer: Message | None) -> bool:
+def is_plain(answer: Answer | None) -> bool:
     """Whether the resolver has said something about the name, as opposed to failing."""
-    return answer is not None and answer.rcode() in (Rcode.NOERROR, Rcode.NXDOMAIN)
+    return answer is not None and answer.rcode in (Rcode.NOERROR, Rcode.NXDOMAIN)
 
 
 class Nameservers:
@@ -85,7 +73,7 @@ class Nameservers:
         """Let the others be asked first."""
         self.servers = sorted(self.servers, key=lambda other: other == server)
 
-    async def probe(self, name: str, kind: RdataType, waits: Sequence[float]) -> Message | None:
+    async def probe(self, name: str, kind: RdataType, waits: Sequence[float]) -> Answer | None:
         """Like `ask`, but it jumps the queue."""
         return await self.ask(name, kind, waits, paced=False)
 
@@ -97,19 +85,20 @@ class Nameservers:
         on_send: Callable[[int], None] | None = None,
         *,
         paced: bool = True,
-    ) -> Message | None:
+    ) -> Answer | None:
         """Send the question once for each wait, to each server in turn. A late answer to any of them counts.
 
         A server that refuses or fails passes the question on to the next at once, and uses up no wait.
         """
-        query = dns.message.make_query(dns.name.Name([*filter(None, name.encode().split(b".")), b""]), kind)
-        replies: asyncio.Queue[tuple[Server, Message]] = asyncio.Queue()
+        question = Question(name, kind)
+        replies: asyncio.Queue[tuple[Server, Answer]] = asyncio.Queue()
         willing, attempt, answer = list(self.servers), 0, None
-        async with AsyncExitStack() as sockets:
+        with ExitStack() as exchanges:
             while willing and attempt < len(waits):
                 if paced:
                     await self.pace.turn()
-                await _send(query, willing[attempt % len(willing)], sockets, replies)
+                with suppress(OSError):
+                    exchanges.callback(Exchange(question, willing[attempt % len(willing)], replies.put_nowait).close)
                 if on_send:
                     on_send(attempt)
                 try:
@@ -125,29 +114,6 @@ class Nameservers:
                         self.servers = sorted(self.servers, key=lambda other: other != server)
                     break
                 willing = [other for other in willing if other != server]
-                if answer.rcode() != Rcode.SERVFAIL:
+                if answer.rcode != Rcode.SERVFAIL:
                     self.demote(server)
         return answer
-
-
-async def _send(
-    query: Message, server: Server, sockets: AsyncExitStack, replies: asyncio.Queue[tuple[Server, Message]]
-) -> None:
-    with suppress(OSError):
-        # Opened here, since the socket of a task that is cancelled while opening it is never closed.
-        udp = await _BACKEND.make_socket(dns.inet.af_for_address(server[0]), socket.SOCK_DGRAM)
-        await sockets.enter_async_context(udp)
-        sockets.callback(asyncio.create_task(_exchange(query, server, udp, replies)).cancel)
-
-
-async def _exchange(query: Message, server: Server, udp: Any, replies: asyncio.Queue[tuple[Server, Message]]) -> None:
-    # With no route to the server, or nothing readable from it, the question simply goes unanswered.
-    with suppress(OSError, EOFError, dns.exception.DNSException):
-        answer, _ = await dns.asyncquery.udp_with_fallback(
-            query, server[0], port=server[1], udp_sock=udp, backend=_BACKEND, ignore_unexpected=True, ignore_errors=True
-        )
-        # A server that will not recurse for us may point to others instead, which is not "no such record".
-        final = answer.answer or answer.flags & (dns.flags.RA | dns.flags.AA)
-        if not final and any(rrset.rdtype == RdataType.NS for rrset in answer.authority):
-            answer.set_rcode(Rcode.REFUSED)
-        replies.put_nowait((server, answer))

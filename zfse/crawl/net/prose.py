@@ -5,20 +5,18 @@ from collections.abc import Iterator
 
 _ENOUGH = 700  # bytes, or a good hundred words
 _SHORTEST_RUN = 30  # Anything shorter may be an item of a menu.
-_PIECE = re.compile(
-    rb"<(script|style|svg|template)\b(?:[^<]++|<(?!/\1))*+"
-    rb"|<!--(?:[^-]++|-(?!->))*+"
-    rb'|<(?:[^>"]++|"[^"]*+"?)*+>?'
-    rb"|(?P<text>[^<]++)",
-    re.I,
+_MARKUP = (
+    rb"<(?:script\b(?:[^<]++|<(?!/script))*+|style\b(?:[^<]++|<(?!/style))*+|svg\b(?:[^<]++|<(?!/svg))*+"
+    rb"|template\b(?:[^<]++|<(?!/template))*+"
+    rb"|!--(?:[^-]++|-(?!->))*+"
+    rb'|(?:[^>"]++|"[^"]*+"?)*+>?)'
 )
+_TEXT = re.compile(rb"(?:%b|\s++)*+([^<]*+)" % _MARKUP, re.I)
 
 
 def text_runs(html: bytes) -> Iterator[bytes]:
     """What stands between the tags."""
-    for piece in _PIECE.finditer(html):
-        if text := piece["text"]:
-            yield b" ".join(text.split())
+    return (b" ".join(piece[1].split()) for piece in _TEXT.finditer(html))
 
 
 def has_prose(html: bytes) -> bool:

@@ -6,13 +6,13 @@ from collections import OrderedDict
 from collections.abc import Sequence
 
 import dns.exception
-from dns.message import Message
 from dns.rcode import Rcode
 from dns.rdatatype import RdataType
 
 from zfse.crawl.net.addresses import AddressRules, literal
 from zfse.crawl.net.health import Health
 from zfse.crawl.net.nameservers import Nameservers, is_plain
+from zfse.crawl.net.questions import Answer
 from zfse.crawl.net.visit import Postponed
 from zfse.crawl.net.wildcards import Wildcards
 from zfse.outcomes import Outcome, Rejected
@@ -86,10 +86,10 @@ class Resolver:
             began = time.monotonic()
             answer, controls = await self._ask(host, kind, _LATER_WAITS[proofs] if repeat else _WAITS, bool(repeat))
             if answer and is_plain(answer):
-                records = _records(answer, kind)
+                records = list(answer.records), answer.alias
                 if not records[0] and not await self._health.denial_holds():
                     continue
-                if not records[0] and answer.rcode() == Rcode.NXDOMAIN:
+                if not records[0] and answer.rcode == Rcode.NXDOMAIN:
                     raise Rejected(Outcome.NXDOMAIN, f"{host} does not exist")
                 return records
             kept_up = [self._health.kept_up(moment) for moment in await asyncio.gather(*controls)]
@@ -104,7 +104,7 @@ class Resolver:
 
     async def _ask(
         self, host: str, kind: RdataType, waits: Sequence[float], in_doubt: bool
-    ) -> tuple[Message | None, list[asyncio.Task[float]]]:
+    ) -> tuple[Answer | None, list[asyncio.Task[float]]]:
         """The answer, and the controls: one follows each question but a name's very first."""
         controls: list[asyncio.Task[float]] = []
 
@@ -118,17 +118,7 @@ class Resolver:
             raise Rejected(Outcome.NXDOMAIN, f"{host:.100} cannot be a name in the DNS") from None
 
 
-def _failure(host: str, answer: Message | None) -> Rejected:
+def _failure(host: str, answer: Answer | None) -> Rejected:
     if not answer:
         return Rejected(Outcome.DNS_TIMEOUT, f"no answer about {host} in {sum(_WAITS):g} s")
-    return Rejected(Outcome.DNS_ERROR, f"the resolver answered {Rcode.to_text(answer.rcode())} for {host}")
-
-
-def _records(answer: Message, kind: RdataType) -> Records:
-    addresses, alias = [], ""
-    for rrset in answer.answer:
-        if rrset.rdtype == kind and rrset.rdclass == 1:
-            addresses += [record.to_text() for record in rrset]
-        elif rrset.rdtype == RdataType.CNAME and rrset:
-            alias = rrset[0].target.to_text(omit_final_dot=True).lower()
-    return addresses, alias
+    return Rejected(Outcome.DNS_ERROR, f"the resolver answered {Rcode.to_text(Rcode.make(answer.rcode))} for {host}")
