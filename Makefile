@@ -7,8 +7,9 @@ demo: .venv/.base
 	$(BIN)/zfse demo
 
 # More workers than cores, since the slowest tests only wait.
+# Many start the command, which must not compile itself each time.
 test: .venv/.test
-	$(BIN)/pytest -n 4
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist worksteal
 
 lint: .venv/.test .venv/.lint
 	$(BIN)/ruff check .
