@@ -86,6 +86,19 @@ def test_a_blocked_site_has_no_say(workspace):
     assert [node.node for node in workspace.graph.dump()] == ["b.test"]
 
 
+def test_a_large_graph_loses_a_blocked_sites_links_at_once_and_regains_them_in_a_run(workspace, monkeypatch):
+    monkeypatch.setattr("zfse.graph.refresh.SMALL_GRAPH", 1)
+    add(workspace, {"a": "b", "b": "", "c": ""})
+    assert set(workspace.found("see")) == {"a.test", "b.test"}
+    workspace.block("a.test")
+    assert workspace.found("see") == []
+    workspace.unblock("a.test")
+    assert workspace.found("see") == ["a.test"]
+    workspace.run()
+    assert set(workspace.found("see")) == {"a.test", "b.test"}
+    assert [node.node for node in workspace.graph.dump()] == ["b.test"]
+
+
 def test_hosts_on_a_shared_suffix_and_listed_subdomains_are_sites(workspace):
     (workspace.paths.zone_files / "list.txt").write_text("blog.uni.test\n")
     workspace.run(until="zones")

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, repeat
 
 from zfse.graph.pages import Addresses
@@ -16,21 +16,26 @@ _BATCH = 2_000
 _MAX_ANCHOR, _MAX_ANCHORS = 100, 1_000  # characters
 
 
-def follow_changes(store: Store) -> int:
-    """Catch up with the store. Gives the graph's version, which grows whenever a page enters, changes or leaves."""
+def follow_changes(store: Store, *, whole: bool) -> int:
+    """Catch up with the store. Gives the graph's version, which grows whenever a page enters, changes or leaves.
+
+    New links are found by a pass over the `whole` graph. A page that has left loses its say without one.
+    """
     for pages in _changed_pages(store):
         with store.write():
             _replace_edges(store, pages)
     version: int = store.recall("graph_version") or 0
     if version != (store.recall("graph_cited") or 0):
-        _cite(store)
+        if whole:
+            _cite(store)
         with Stage("Gathering anchor text", graph_sites.count_stale(store), "sites") as stage:
             while nodes := graph_sites.stale_nodes(store, _BATCH // 10):
                 with store.write():
                     for node, site in nodes:
                         _settle(store, node, site)
                 stage.advance(len(nodes))
-        store.remember("graph_cited", version)
+        if whole:
+            store.remember("graph_cited", version)
     return version
 
 
@@ -62,36 +67,51 @@ def _replace_edges(store: Store, pages: Sequence[int]) -> None:
     store.remember("graph_version", (store.recall("graph_version") or 0) + 1)
 
 
+class _Indexed:
+    """The nodes that are indexed sites, in nine bytes a node. Those added later are not."""
+
+    def __init__(self, store: Store) -> None:
+        self._flags = bytearray(graph_sites.last_node(store) + 1)
+        self._weights = array("q", [0]) * len(self._flags)
+        subdomains = defaultdict[str, int](int)
+        for node, site in graph_sites.indexed_nodes(store):
+            self._flags[node] = True
+            self._weights[node] = weight = hash((node, 1)) >> 24
+            if (parent := site_of(site)) != site:
+                subdomains[parent] += weight
+        # A link to a subdomain that is a site of its own is at first filed under its registered domain.
+        with store.write():
+            parents = graph_sites.node_ids(store, subdomains)
+        self._weights.extend(repeat(0, graph_sites.last_node(store) + 1 - len(self._weights)))
+        for parent, node in parents.items():
+            self._weights[node] += subdomains[parent]
+
+    def __contains__(self, node: int) -> bool:
+        return node < len(self._flags) and bool(self._flags[node])
+
+    def checksum(self, targets: Iterable[int]) -> int:
+        """Changes when one of them enters or leaves the index."""
+        weights, size = self._weights, len(self._weights)
+        return sum([weights[node] for node in targets if node < size])
+
+
 def _cite(store: Store) -> None:
     """Read the links of just those pages whose indexed targets are not what they were. Most pages have none."""
-    indexed, subdomains = set(), defaultdict[str, int](int)
-    weights: dict[int, int] = {}
-    for node, site in graph_sites.indexed_nodes(store):
-        indexed.add(node)
-        weights[node] = weight = hash((node, 1)) >> 24
-        if (parent := site_of(site)) != site:
-            subdomains[parent] += weight
-    # A link to a subdomain that is a site of its own is at first filed under its registered domain.
-    with store.write():
-        for parent, node in graph_sites.node_ids(store, subdomains).items():
-            weights[node] = weights.get(node, 0) + subdomains[parent]
-
-    def checksum(targets: Sequence[int]) -> int:
-        return sum(map(weights.get, targets, repeat(0)))
-
-    pages = [page for page, was, targets in graph_sites.checksums(store) if checksum(array("i", targets)) != was]
+    indexed = _Indexed(store)
+    stored = graph_sites.checksums(store)
+    pages = array("q", (page for page, was, targets in stored if indexed.checksum(array("i", targets)) != was))
     with Stage("Reading links", len(pages)) as stage, store.large_cache():
         for at in range(0, len(pages), _BATCH // 2):
             owners: dict[str, int] = {}
             with store.write():
                 for page in pages[at : at + _BATCH // 2]:
                     source, targets, cited = _citations(store, page, owners, indexed)
-                    graph_sites.cite(store, page, source, targets, checksum(targets), cited)
+                    graph_sites.cite(store, page, source, targets, indexed.checksum(targets), cited)
                     stage.advance()
 
 
 def _citations(
-    store: Store, page: int, owners: dict[str, int], indexed: set[int]
+    store: Store, page: int, owners: dict[str, int], indexed: _Indexed
 ) -> tuple[int, list[int], list[Citation]]:
     """A page's site, the other sites that it links to, and its links to the indexed ones."""
     source, links = graph_sites.links_on(store, page)

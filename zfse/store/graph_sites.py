@@ -92,6 +92,14 @@ def edges(store: Store) -> Iterator[tuple[int, bytes]]:
     return store.execute("SELECT source, targets FROM site_edges")
 
 
+def has_more_pages(store: Store, than: int) -> bool:
+    return bool(store.value("SELECT 1 FROM site_edges LIMIT 1 OFFSET ?", than))
+
+
+def last_node(store: Store) -> int:
+    return int(store.value("SELECT max(id) FROM site_nodes") or 0)
+
+
 def indexed_nodes(store: Store) -> Iterator[tuple[int, str]]:
     return store.execute("SELECT id, name FROM site_nodes WHERE id IN (SELECT source FROM site_edges)")
 

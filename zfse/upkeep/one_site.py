@@ -82,7 +82,7 @@ def _publish(work: Session, site: str) -> None:
 def publish(work: Session) -> None:
     from zfse.graph.refresh import refresh_graph
 
-    refresh_graph(work.config, work.store)
+    refresh_graph(work.config, work.store, quickly=True)
     _index(work)
 
 
