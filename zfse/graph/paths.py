@@ -48,39 +48,39 @@ def paths_to(goal: int, roots: Sequence[int], links: Links) -> list[Path]:
     return sorted((_back(root, onward) for root in roots if root in onward), key=len)
 
 
-def joins(roots: Sequence[int], links: Links, site: Mapping[int, str]) -> list[list[Path]]:
+def joins(roots: Sequence[int], links: Links, site: Callable[[int], str]) -> list[list[Path]]:
     """For each site where roots first meet, the paths to its nearest such page; nearest first.
 
     Each page passes on only the wave of the root that reached it first. So what lies behind a join is not one
     on that account, and the work does not grow with the number of roots.
     """
-    root_sites = {site[root] for root in roots}
+    root_sites = {site(root) for root in roots}
     via: dict[int, int | None] = {}
     origin = {root: root for root in roots}
     latecomers: dict[int, dict[int, int]] = defaultdict(dict)
 
     def outward(page: int) -> list[int]:
         # What lies behind another root is that root's interest.
-        home = site[origin[page]]
-        return [target for target in links(page) if site[target] == home or site[target] not in root_sites]
+        home = site(origin[page])
+        return [target for target in links(page) if site(target) == home or site(target) not in root_sites]
 
     for page, target in _walk(roots, outward, via):
-        if origin.setdefault(target, origin[page]) != origin[page] and site[target] not in root_sites:
+        if origin.setdefault(target, origin[page]) != origin[page] and site(target) not in root_sites:
             latecomers[target].setdefault(origin[page], page)
 
     nearest: dict[str, list[Path]] = {}
     for page, arrivals in latecomers.items():
         paths = _apart([[*reversed(_back(last, via)), page] for last in (via[page], *arrivals.values())], site)
         if len(paths) > 1:
-            nearest[site[page]] = min(nearest.get(site[page], paths), paths, key=_nearness)
+            nearest[site(page)] = min(nearest.get(site(page), paths), paths, key=_nearness)
     return sorted(nearest.values(), key=_nearness)
 
 
-def _apart(paths: list[Path], site: Mapping[int, str]) -> list[Path]:
+def _apart(paths: list[Path], site: Callable[[int], str]) -> list[Path]:
     """Those that have not met before, on different pages of some site along the way."""
     kept, crossed = [], set[str]()
     for path in paths:
-        between = {site[page] for page in path} - {site[path[0]], site[path[-1]]}
+        between = {site(page) for page in path} - {site(path[0]), site(path[-1])}
         if crossed.isdisjoint(between):
             kept.append(path)
             crossed |= between

@@ -7,6 +7,7 @@ from typing import Any, get_args
 from zfse.config import Config
 from zfse.errors import UsageError
 from zfse.graph import paths
+from zfse.graph.addresses import hashed
 from zfse.graph.api import Join, Level, Map, MapSite, Node, Ranking, RootPath
 from zfse.graph.pages import PageLinks
 from zfse.graph.refresh import ranked, up_to_date
@@ -78,7 +79,7 @@ class Graph:
         """A shortest path to a page from each root that has one, shortest first."""
         with self._current() as store:
             links = PageLinks(store)
-            if not (page := links.addresses.page(root(url).key)):
+            if not (page := links.addresses.page(hashed(root(url).key))):
                 raise UsageError(f"{url:.200} is not an indexed page. `zfse why` tells what became of its site.")
             return _with_urls(
                 store, paths.paths_to(page, links.pages(root_targets(self._config.paths.roots)), links.every)

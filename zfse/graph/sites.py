@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, repeat
 
-from zfse.graph.pages import Addresses
+from zfse.graph.addresses import Addresses, hashed
 from zfse.names import host_of, site_of
 from zfse.progress import Stage
 from zfse.store import Store, documents, graph_sites, sites
@@ -137,10 +137,10 @@ def _citations(
 def _settle(store: Store, node: int, site: str) -> None:
     addresses = Addresses(store, site)
     sources = set()
-    texts: dict[int, dict[str, str]] = {page: {} for page in addresses.site}
+    texts: dict[int, dict[str, str]] = {page: {} for page in addresses.pages}
     for source, key, text in graph_sites.citations_of(store, node):
         sources.add(source)
-        if text and (page := addresses.page(key)):
+        if text and (page := addresses.page(hashed(key))):
             texts[page].setdefault(text.casefold(), text)
     anchors = {page: "\n".join(said.values())[:_MAX_ANCHORS] for page, said in texts.items()}
     graph_sites.set_standing(store, node, len(sources), anchors)

@@ -8,12 +8,16 @@ import msgspec
 from zfse.store.connection import Store, as_json
 from zfse.store.standing import note_change
 
-_SEARCHABLE = "SELECT id, site, key, url FROM pages WHERE EXISTS (SELECT 1 FROM site_edges WHERE page = id)"
+_SEARCHABLE = "SELECT id, key, url FROM pages WHERE EXISTS (SELECT 1 FROM site_edges WHERE page = id)"
 
 
-def searchable(store: Store, site: str | None = None) -> Iterator[tuple[int, str, str, str]]:
-    """The id, site, key and URL of each page in the graph."""
+def searchable(store: Store, site: str | None = None) -> Iterator[tuple[int, str, str]]:
+    """The id, key and URL of each page in the graph."""
     return store.execute(f"{_SEARCHABLE} AND site = ?", (site,)) if site else store.execute(_SEARCHABLE)
+
+
+def site(store: Store, page: int) -> str:
+    return str(store.value("SELECT site FROM pages WHERE id = ?", page))
 
 
 def urls(store: Store, pages: Sequence[int]) -> dict[int, str]:
