@@ -32,7 +32,7 @@ def work(workspace, monkeypatch):
     """Stores the pages, and then lists each unpacking of a body, parsing and reading."""
     workspace.add_pages(PAGES, {"server": "caddy"})
     done = []
-    for module, name in ((pages, "unpack_fetch"), (markup, "parse"), (reader, "read_page")):
+    for module, name in ((pages, "unpack_body"), (markup, "parse"), (reader, "read_page")):
         real = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *a, real=real, name=name, **k: done.append(name) or real(*a, **k))
     return done
@@ -54,9 +54,9 @@ def test_changed_filters_need_no_markup(workspace, work):
     ("test", "needed"),
     [
         ("page.links[0].text == 'old stones' and page.content.startswith('Soft')", []),
-        ("'<a href' in page.source", ["unpack_fetch"]),
-        ("page.html.css('a')", ["unpack_fetch", "parse"]),
-        ("'old stones' in page.clues['labels']", ["unpack_fetch", "read_page"]),
+        ("'<a href' in page.source", ["unpack_body"]),
+        ("page.html.css('a')", ["unpack_body", "parse"]),
+        ("'old stones' in page.clues['labels']", ["unpack_body", "read_page"]),
     ],
 )
 def test_a_filter_pays_only_for_what_it_touches(workspace, work, test, needed):

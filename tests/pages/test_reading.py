@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from zfse.compression import decompress
 from zfse.model import Fetch
 from zfse.pages.refresh import refresh_target
 from zfse.pages.text import MAX_TEXT
-from zfse.store.packing import pack_fetch, unpack_fetch
+from zfse.store.packing import pack_fetch
 
 STORY = "We spent the winter rebuilding a wooden dinghy in a shed that was a little too short for it."
 
@@ -204,4 +205,4 @@ def test_body_is_stored_as_it_was_sent_or_else_compressed():
     for gzipped in (b"", gzip.compress(body)):
         packed = pack_fetch(Fetch("https://site.test/", 200, [], body, 0, gzipped=gzipped))
         assert (packed.body == gzipped) == bool(gzipped)
-        assert unpack_fetch(packed.url, 200, packed.headers, packed.body, 0, None).body == body
+        assert decompress(packed.body) == body

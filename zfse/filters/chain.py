@@ -43,8 +43,8 @@ class Chain:
 
     def objections(self, items: Sequence[Domain | Page]) -> dict[int, Objection]:
         """The same for each item that is dropped, by its position."""
-        found, filters, position = {}, self._filters, 0
-        with self._printing, self._time_limit(lambda: position):
+        found, filters, position, errors = {}, self._filters, 0, 0
+        with self._printing, self._time_limit(lambda: (position, errors)):
             for position, item in enumerate(items):
                 try:
                     for keep in filters:
@@ -57,19 +57,21 @@ class Chain:
                 except _NOT_THE_FILTERS:
                     raise
                 except BaseException as error:
+                    errors += 1  # Restarts the clock, which would otherwise strike again outside the filter.
                     found[position] = self._explain(error, filters.index(keep))
         return found
 
     def override(self, item: Domain | Page) -> None:
         """Run every filter for the fields that it adds, whatever its verdict."""
-        with self._printing, self._time_limit(lambda: 0):
+        errors = 0
+        with self._printing, self._time_limit(lambda: errors):
             for keep in self._filters:
                 try:
                     keep(item)
                 except _NOT_THE_FILTERS:
                     raise
                 except BaseException:  # The user wants this site, so not even a failing filter may drop it.
-                    continue
+                    errors += 1
 
     def _explain(self, error: BaseException, passed: int) -> Objection:
         step = self._steps[passed]
