@@ -177,3 +177,18 @@ def test_a_control_that_has_a_new_title_and_says_noindex_leaves_at_once(web, wor
     assert not workspace.run().problems
     asked = {request.host for request in web.log if request.path == "/"}
     assert asked and searchable(workspace) == sorted(set(NAMES) - asked)
+
+
+def test_a_ban_that_a_control_meets_over_http_is_confirmed_over_https_and_obeyed(web, workspace):
+    names = [*NAMES[::2], "birch.test"]
+    publish(web, names)
+    workspace.zone(*names)
+    workspace.run()
+    for name in NAMES[::2]:
+        web.sites[name].pages["/robots.txt"] = BAN
+    web.sites["birch.test"].pages["/"] = page("A new title", "timber")
+    make_due(workspace, ["birch.test"])
+    web.log.clear()
+    workspace.run()
+    asked = {request.host for request in web.log} - {"birch.test"}
+    assert asked and searchable(workspace) == sorted(set(names) - asked)

@@ -32,14 +32,14 @@ class Controls:
             candidates.remove(best)
             chosen.append(best)
             addresses.add(best.address)
-        self._out |= {copy.site: scheme for copy in chosen}
-        return [self._job(copy, scheme or copy.scheme) for copy in chosen]
+        return [self.job(copy, scheme) for copy in chosen]
 
     def returned(self, job: Job) -> str:
         """The scheme that this control was chosen for."""
         return self._out.pop(job.domain.name)
 
-    def _job(self, copy: Copy, scheme: str) -> Job:
+    def job(self, copy: Copy, checked: str) -> Job:
+        self._out[copy.site], scheme = checked, checked or copy.scheme
         domain = sites.get(self._store, [copy.site])[copy.site]
         if copy.key == home_key(copy.site):
             return Job(domain, scheme=scheme, control=True)

@@ -36,6 +36,7 @@ class Doubts:
             failed = bool(store.recall(f"trouble_{scheme}"))
             self._routes[scheme] = Route(failed_last_time=failed, is_fallback=is_fallback)
         self._settled: list[Report] = []
+        self._second_looks: list[Job] = []
         self._in_vain = 0
         self.problems: dict[str, str] = {}  # by kind
 
@@ -65,7 +66,7 @@ class Doubts:
     def settle(self, *, idle: bool) -> list[Job]:
         """Decide what can be decided, and give the controls that the rest needs. `idle`: no more reports will come."""
         now, open_routes = time.monotonic(), []
-        jobs: list[Job] = []
+        jobs, self._second_looks = self._second_looks, []
         for scheme, route in self._routes.items():
             suspicious = self._sift(scheme, route)
             if suspicious and not route.controls_out:
@@ -124,8 +125,11 @@ class Doubts:
         if doubt:
             route.control_doubts.append(doubt)
         # A control changes nothing in the store, unless the owner has said no.
-        if copy and copy.scheme == report.job.scheme and _is_refusal(report):
-            if not doubt:
+        if copy and _is_refusal(report):
+            if copy.scheme != report.job.scheme:  # A portal could have said it, so ask where the certificate vouches.
+                self._second_looks.append(self._controls.job(copy, copy.scheme))
+                self._routes[copy.scheme].controls_out += 1
+            elif not doubt:
                 self._settled.append(report)
             elif doubt.symptom.outcome == Outcome.ROBOTS_DENIED:
                 self._settled.append(_postponed(doubt))
