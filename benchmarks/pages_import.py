@@ -111,6 +111,7 @@ def main():
         config.write_text(general)
         cost_of("run")
     measure([*ZFSE, "init", "--preset", "smallweb"], cwd=workspace)
+    (workspace / "roots.txt").unlink()  # The preset's roots are real sites, which `run` would visit.
     refilter("re-filtering for smallweb, which drops most of them")
     measure([*ZFSE, "init", "--preset", "general"], cwd=workspace)
     report("re-filtering for general, and indexing them again", cost_of("run"), "ms/page")
