@@ -45,7 +45,7 @@ class Addresses:
         self._moved: dict[int, int] = {}
         moves = [(hashed(key), hashed(page_key(url))) for key, url in frontier.moves(store, only_site)]
         for _ in range(_MAX_MOVES):
-            self._moved |= {old: page for old, new in moves if (page := self.page(new)) and not self.page(old)}
+            self._moved |= {old: found for old, new in moves if (found := self.page(new)) and not self.page(old)}
 
     def page(self, key_hash: int) -> int | None:
         at = bisect_left(self._hashes, key_hash)
