@@ -37,7 +37,7 @@ FIELDS = {
 }
 # A token is sorted as one number: its term, its row, its field and its position.
 _ROW_BITS, _FIELD_BITS, _POSITION_BITS = 13, 3, 22
-_MOST_PAGES, _MOST_TOKENS = 1 << _ROW_BITS, 1_000_000  # in a batch, at about 50 bytes a token while it is sorted
+_MOST_PAGES, _MOST_TOKENS = 1 << _ROW_BITS, 500_000  # in a batch, at about 50 bytes a token while it is sorted
 
 
 def _fields_of(document: Document, lexicon: Lexicon) -> list[Iterator[int]]:

@@ -11,7 +11,7 @@ from zfse.search import text
 from zfse.search.fulltext.arrays import Array, bounds_of, spans
 from zfse.search.fulltext.vocabulary import Vocabulary
 
-_MOST_REMEMBERED = 500_000  # tokens, at about 170 bytes each
+_MOST_REMEMBERED = 250_000  # tokens, at about 170 bytes each
 _AS_IT_IS = ("", b"")  # the table of terms that need no analysis
 
 

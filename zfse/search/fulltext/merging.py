@@ -12,7 +12,7 @@ from zfse.search.fulltext.segments import Segment, Segments
 
 # These bound the time that a merge takes. Pages of the usual length then fill a segment before a row needs four bytes.
 MOST_ROWS, _MOST_TOKENS = 250_000, 48_000_000
-_STEP = 500_000  # positions in memory at once
+_STEP = 250_000  # positions in memory at once
 # Segments are merged when the largest is at most so many times as large as the others together.
 BUSY, AT_REST = 0.25, 4.0
 

@@ -12,7 +12,7 @@ from zfse.search.fulltext.arrays import Array
 from zfse.store.connection import LISTED, as_json
 
 _LONGEST = 40
-_SLOTS = 1 << 22
+_SLOTS = 1 << 21
 _LAST = "\U0010ffff"
 
 
