@@ -112,8 +112,9 @@ def cpu(workspace, truth):
 
     def timed_crawl(*arguments):
         read_clocks()
-        crawl(*arguments)
+        troubles = crawl(*arguments)
         read_clocks()
+        return troubles
 
     def read_clocks():
         readings.append((done, time.process_time() - indexing, cpu_seconds(scheduler), sum(map(cpu_seconds, workers))))

@@ -147,12 +147,11 @@ def scrapy_spider(args):
 
 
 def fill(args):
-    """Ten URLs a site. They lie beyond the depth of the crawl, so that it fetches real pages."""
+    """Ten URLs a site, beyond the depth of the later crawl. There is no root yet, since other sites wait for one."""
     from zfse import Workspace
     from zfse.store.frontier import Entry, offer
 
     workspace, rng = Workspace(), random.Random(1)
-    workspace.spider([site(0)], pages=0)
     with workspace.store() as store, store.write():
         for n in range(args.urls // 10):
             keys = [f"far{n}.test/{rng.getrandbits(128):x}" for _ in range(10)]
