@@ -13,6 +13,7 @@ Both run in the sealed lab, and need what benchmarks/lab/README.md lists. `polls
 import argparse
 import json
 import os
+import random
 import subprocess
 import sys
 from collections import Counter
@@ -22,6 +23,7 @@ from urllib.parse import unquote
 from measure import LAB, ZFSE, again_in_lab, measure, new_workspace, report, scratch_folder
 
 FEED = '<link rel="alternate" type="application/atom+xml" href="/feed.xml">'
+WORDS = ["".join(random.Random(number).choices("aeioubdklmnprst", k=6)) for number in range(5_000)]
 
 
 def main():
@@ -102,8 +104,8 @@ def write_blogs(folder, count):
     for number in range(count):
         site = folder / f"blog{number}.github.io"
         site.mkdir(parents=True)
-        text = f"<p>I keep notes on subject {number} here, written down over many evenings for whoever likes it.</p>"
-        (site / "index.html").write_text(f"<!doctype html><title>Blog {number}</title>{FEED}{text * 3}")
+        text = " ".join(random.Random(number).sample(WORDS, 30))  # Equal pages would be dropped as a template.
+        (site / "index.html").write_text(f"<!doctype html><title>Blog {number}</title>{FEED}<p>My notes: {text}")
         entries = "".join(
             f'<entry><link href="/{n}"/><updated>2026-01-01T00:00:00Z</updated></entry>' for n in range(20)
         )
@@ -119,7 +121,10 @@ def poll(args, folder):
     measure([*ZFSE, "run"], cwd=folder)
     requests()
     cost = measure(["faketime", "-f", "+1d", *ZFSE, "run"], cwd=folder, core=0)
-    for path, count in Counter(url.rpartition("/")[2] for url in requests()).items():
+    asked = Counter(url.rpartition("/")[2] for url in requests())
+    if asked["feed.xml"] < args.feeds:
+        sys.exit(f"Only {asked['feed.xml']:,} of {args.feeds:,} feeds were polled.")
+    for path, count in asked.items():
         report(f"requests for /{path}", count)
     report("time", cost.seconds, "s")
     report("CPU time", cost.cpu_seconds, "s")
