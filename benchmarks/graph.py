@@ -19,7 +19,7 @@ from html import escape
 from pathlib import Path
 
 from ada_url import normalize_url
-from measure import ZFSE, measure, new_workspace, report
+from measure import ZFSE, measure, new_workspace, own_words, report
 
 from zfse import Workspace
 from zfse.store import graph_sites
@@ -135,7 +135,7 @@ def imported(folder, graph, urls):
         links[source] += f'<a href="{escape(urls[target])}">link</a> '
     pages = []
     for node, url in urls.items():
-        html = f"<title>Notes</title><p>{'These are the words of a page in a link graph. ' * 5}<p>{links[node]}"
+        html = f"<title>Notes</title><p>{own_words(url)}<p>{links[node]}"
         pages.append(("", False, Fetch(url, 200, [("content-type", "text/html")], html.encode(), time.time())))
     write_warc(pages, archive := io.BytesIO(), compress=False)
     (folder / "pages.warc").write_bytes(archive.getvalue())

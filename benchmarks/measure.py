@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -47,6 +48,12 @@ def new_workspace(folder: Path):
     measure([*ZFSE, "init", folder])
     (folder / "zone-files" / "example.txt").unlink(missing_ok=True)
     return folder
+
+
+def own_words(seed):
+    """Text for a made-up page. Pages that said the same would be dropped as a template."""
+    rng = random.Random(seed)
+    return " ".join("".join(rng.choices("aeioubdklmnprst", k=4)) for _ in range(30))
 
 
 def lab_parser(description, default):

@@ -13,17 +13,15 @@ Both run in the sealed lab, and need what benchmarks/lab/README.md lists. `polls
 import argparse
 import json
 import os
-import random
 import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
 from urllib.parse import unquote
 
-from measure import LAB, ZFSE, again_in_lab, measure, new_workspace, report, scratch_folder
+from measure import LAB, ZFSE, again_in_lab, measure, new_workspace, own_words, report, scratch_folder
 
 FEED = '<link rel="alternate" type="application/atom+xml" href="/feed.xml">'
-WORDS = ["".join(random.Random(number).choices("aeioubdklmnprst", k=6)) for number in range(5_000)]
 
 
 def main():
@@ -104,8 +102,8 @@ def write_blogs(folder, count):
     for number in range(count):
         site = folder / f"blog{number}.github.io"
         site.mkdir(parents=True)
-        text = " ".join(random.Random(number).sample(WORDS, 30))  # Equal pages would be dropped as a template.
-        (site / "index.html").write_text(f"<!doctype html><title>Blog {number}</title>{FEED}<p>My notes: {text}")
+        text = f"<p>My notes: {own_words(number)}"
+        (site / "index.html").write_text(f"<!doctype html><title>Blog {number}</title>{FEED}{text}")
         entries = "".join(
             f'<entry><link href="/{n}"/><updated>2026-01-01T00:00:00Z</updated></entry>' for n in range(20)
         )

@@ -2,9 +2,9 @@
 
     python benchmarks/zones.py [load] [change] [large] [--work DIR]
 
-load    a zone of 5 million lines, against a bare loop that splits and groups them; then ten times that zone
+load    a zone of 5 million lines, against a bare loop that splits and groups them
 change  1% of a zone of 2 million domains changes
-large   `status`, `why` and a resumed `run` on the tenfold zone, which has over 20 million domains
+large   `status`, `why` and a resumed `run` on ten times that zone, which has over 20 million domains
 """
 
 import argparse
