@@ -4,7 +4,7 @@
 
 load    a zone of 5 million lines, against a bare loop that splits and groups them
 change  1% of a zone of 2 million domains changes
-large   `status`, `why` and a resumed `run` on ten times that zone, which has over 20 million domains
+large   `status`, `why` and a resumed `run` on a zone ten times as large as the first: 20 million domains
 """
 
 import argparse
