@@ -170,7 +170,7 @@ def test_all_exact_matches_are_counted_but_for_blocked_ones(shelf, workspace, co
     shelf.add(*(doc(f"big.dev/{n}", "Amber birch", lang="en-GB", traits=("ads",)) for n in range(30)))
     shelf.add(doc("calm.org", "Amber birch", "Bernstein", lang="de"), doc("related.org", "Amber", lang="fr"))
     results = workspace.search("amber birch", limit=0)
-    assert results.total == 31
+    assert results.total == workspace.count("amber birch") == 31
     assert results.facets == {
         "lang": {"en": 30, "de": 1},
         "tld": {"dev": 30, "org": 1},
@@ -181,8 +181,20 @@ def test_all_exact_matches_are_counted_but_for_blocked_ones(shelf, workspace, co
     workspace.block("big.dev")
     assert (workspace.search("amber birch").total, workspace.search("amber birch").facets["tld"]) == (1, {"org": 1})
     assert list(workspace.engine.matching_sites("amber birch")) == ["calm.org"]
+    assert workspace.count("amber birch") == 1
     workspace.unblock("big.dev")
     assert workspace.search("amber birch").total == 31
+
+
+def test_a_count_includes_the_page_that_the_query_names(shelf, workspace):
+    shelf.add(doc("calm.org/notes", "Notes", "Bernstein"), doc("other.org", "Amber"))
+    assert workspace.count("https://calm.org/notes") == workspace.search("https://calm.org/notes").total == 1
+
+
+def test_the_small_web_count_forgives_ads_on_a_blog_but_not_on_a_content_farm(shelf, workspace):
+    shelf.add(doc("anna.org", "Amber", "one", traits=("ads", "blog")))
+    shelf.add(doc("farm.org", "Amber", "two", traits=("ads", "blog"), flaws=("content_farm",)))
+    assert workspace.search("amber").facets["is"]["smallweb"] == workspace.count("amber is:smallweb") == 1
 
 
 def test_blocked_sites_do_not_leave_the_page_short(shelf, workspace):

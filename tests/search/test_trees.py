@@ -157,7 +157,8 @@ def test_the_order_is_that_of_scoring_every_page_through_updates_and_deletions(s
             results = workspace.search(query, limit=100, exact=True)
             assert {r.document.id: r.score for r in results} == pytest.approx(expected, abs=1e-4), query
             assert [r.score for r in results] == pytest.approx(sorted(expected.values())[::-1], abs=1e-4), query
-            assert results.total == len(found)
+            assert results.total == workspace.count(query) == len(found)
+            assert results.facets["is"].get("smallweb", 0) == workspace.count(f"({query}) is:smallweb")
             assert results.facets["lang"] == Counter(page.lang for page in found if page.lang)
             assert results.facets["is"].get("shop", 0) == sum("shop" in page.traits for page in found)
 

@@ -50,6 +50,14 @@ class Asking(Folder):
         results.suggestion = meant or results.suggestion
         return results
 
+    def count(self, query: str) -> int:
+        """The `total` that a search would give, for less work."""
+        return self.engine.count(query)
+
+    def count_pages(self, sites: Iterable[str]) -> dict[str, int]:
+        """How many pages of each are indexed."""
+        return self.engine.count_pages(sites)
+
     def newest(self, query: str, limit: int) -> "Results":
         """The exact matches that were indexed last."""
         return self.engine.search(query, limit=limit, exact=True, newest_first=True)

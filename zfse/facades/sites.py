@@ -2,7 +2,6 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -78,11 +77,6 @@ class Sites(Facade):
         with self._folder.store() as store:
             counts = Counter(fates.breakdown(store, kind)) - Counter(browse.blocked_pages_by(store, kind))
         return dict(counts.most_common())
-
-    def count_pages(self, sites: Iterable[str]) -> dict[str, int]:
-        """How many pages of each are indexed."""
-        with self._folder.store() as store:
-            return {site: browse.count_pages(store, site) for site in sites}
 
     def count_fetched_pages(self) -> int:
         with self._folder.store() as store:

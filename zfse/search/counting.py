@@ -15,12 +15,12 @@ _COUNTED = ("lang", "tld", "is")
 
 def labels_of(document: Document) -> tuple[str, ...]:
     """The filters that the page counts for, as they are typed."""
-    return _labels(document.lang, document.site.rpartition(".")[2], document.traits, document.generator)
+    return _labels(document.lang, document.site.rpartition(".")[2], document.traits, document.flaws, document.generator)
 
 
 @lru_cache(maxsize=10_000)
-def _labels(lang: str, tld: str, traits: tuple[str, ...], generator: str) -> tuple[str, ...]:
-    page = Document(lang=lang, traits=traits, generator=generator)
+def _labels(lang: str, tld: str, traits: tuple[str, ...], flaws: tuple[str, ...], generator: str) -> tuple[str, ...]:
+    page = Document(lang=lang, traits=traits, flaws=flaws, generator=generator)
     states = {*map(facets.fold, traits), *["smallweb"] * matches(read_filter("is", "smallweb"), page)}
     found = {"lang": facets.facet(page, "lang"), "tld": {facets.fold(tld)}, "is": states}
     return tuple(f"{name}:{value}" for name in _COUNTED for value in sorted(found[name]))

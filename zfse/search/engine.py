@@ -5,7 +5,7 @@ import random
 import re
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
@@ -22,7 +22,7 @@ from zfse.search.query import parse
 from zfse.search.rankers import rankers_of
 from zfse.search.search import Search
 from zfse.search.tree import Compare, Filter, leaves
-from zfse.store import documents, open_store
+from zfse.store import browse, documents, open_store
 from zfse.store.standing import sites_of
 
 TIME_LIMIT = 5.0  # seconds, and a millisecond more for each result that is asked for
@@ -48,6 +48,17 @@ class Engine:
             return self._search(query, limit, offset, exact, newest_first)
         except DamagedIndex:
             return self._search(query, limit, offset, exact, newest_first)
+
+    def count(self, text: str) -> int:
+        query = parse(text)
+        try:
+            return self._count(query)
+        except DamagedIndex:
+            return self._count(query)
+
+    def count_pages(self, sites: Iterable[str]) -> dict[str, int]:
+        self._follow_store()
+        return {site: browse.count_pages(self._store, site) for site in sites}
 
     def matching_sites(self, text: str) -> Iterator[str]:
         """Each site that has an exact match, once, by name. Search nothing else until it is read to its end."""
@@ -89,6 +100,10 @@ class Engine:
             if not offset and results.total <= _FEW:
                 results.suggestion = self._suggestion(query)
             return results
+
+    def _count(self, query: Query) -> int:
+        with self._reading(TIME_LIMIT) as deadline:
+            return Search(query, self._store, self._indexes.all, self._rankers, deadline).total()
 
     @contextmanager
     def _reading(self, seconds: float) -> Iterator[float]:

@@ -95,6 +95,13 @@ class Search:
         labels.update(label for page in others for label in labels_of(page))
         return total + len(others), grouped(labels)
 
+    def total(self) -> int:
+        """The total of `counts`, without scoring where that can be done."""
+        if not (self._full_text and self._reader) or self._bearing_its_name():
+            return self.counts()[0]
+        with self._full_text.guarded():
+            return sum(map(len, self._reader.matching(self._query)))
+
     def pages(self) -> Iterator[int]:
         """The ids of all exact matches, in no order."""
         if self._reader:

@@ -58,7 +58,7 @@ def _spans(workspace: Workspace, conditions: Conditions, typed: dict[str, str], 
     found: list[Chip] = []
     for span in ("year", "month", "week"):
         query = with_dates(conditions, _value(since(span)), "", newest_first=newest_first)
-        matches = workspace.search(query, limit=0, exact=True).total
+        matches = workspace.count(query)
         if not matches:
             break
         is_on = typed.get("after") == since(span) and "before" not in typed

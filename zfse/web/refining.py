@@ -36,18 +36,14 @@ def about(page: Document, name: str) -> str:
 
 def chips(workspace: Workspace, conditions: Conditions, results: Results) -> list[list[Chip]]:
     """Groups of filters: those that are on, and those that would leave some of the matches, but not all."""
-    groups = [
-        _small_web(workspace, conditions, results),
-        *(_choices(workspace, conditions, results, name) for name in _LABELS),
-    ]
+    groups = [_small_web(conditions, results), *(_choices(workspace, conditions, results, name) for name in _LABELS)]
     return [group for group in groups if group]
 
 
-def _small_web(workspace: Workspace, conditions: Conditions, results: Results) -> list[Chip]:
+def _small_web(conditions: Conditions, results: Results) -> list[Chip]:
     if conditions.has(_SMALL_WEB):
         return [Chip("Small web only", results.total, conditions.refined(remove=(_SMALL_WEB,)), True)]
-    narrower = conditions.refined(add=_SMALL_WEB)
-    count = workspace.search(narrower, limit=0, exact=True).total if results.total > 1 else 0
+    count, narrower = results.facets.get("is", {}).get("smallweb", 0), conditions.refined(add=_SMALL_WEB)
     return [Chip("Small web only", count, narrower, False)] if 0 < count < results.total else []
 
 
@@ -82,10 +78,10 @@ def more_from_sites(workspace: Workspace, conditions: Conditions, results: Resul
     exact = [result.document for result in results if result.match == "exact"]
     shown, last = Counter(page.site for page in exact), {page.site: page.id for page in exact}
     found = {}
-    for site, pages in workspace.sites.count_pages(shown).items():
+    for site, pages in workspace.count_pages(shown).items():
         if pages > shown[site]:  # Most sites have one page, and need no search.
             within = conditions.refined(add=as_filter("site", site))
-            matches = workspace.search(within, limit=0, exact=True).total
+            matches = workspace.count(within)
             if matches > shown[site]:
                 found[last[site]] = Chip("More from this site", matches, within, False)
     return found
