@@ -14,17 +14,17 @@ from zfse.reports import Job, Report, Unchanged
 
 def play(seed, sites, *, accidents=0, poison=()):
     """Workers answer in any order, visits hop between addresses, and each dead worker is replaced."""
-    chance, dispatcher = random.Random(seed), Allocator(General(concurrent_connections=16, connections_per_address=2))
+    chance, allocator = random.Random(seed), Allocator(General(concurrent_connections=16, connections_per_address=2))
     jobs = [Job(Domain(f"{number}.test")) for number in range(sites)]
     held, reports, deaths = {worker: {} for worker in range(3)}, [], 0
     for worker in held:
-        dispatcher.join(worker)
-    while jobs or dispatcher.open:
-        room = dispatcher.room
-        assert room or dispatcher.open
-        dispatcher.submit(jobs[:room])
+        allocator.join(worker)
+    while jobs or allocator.open:
+        room = allocator.room
+        assert room or allocator.open
+        allocator.submit(jobs[:room])
         del jobs[:room]
-        for worker, order in dispatcher.orders():
+        for worker, order in allocator.orders():
             held[worker] |= {key(job): None for job in order.jobs}
             held[worker] |= {(name, ""): address for name, address in (v.decode().split() for v in order.visits)}
         holders = Counter(address for work in held.values() for address in set(work.values()) if address)
@@ -36,9 +36,9 @@ def play(seed, sites, *, accidents=0, poison=()):
         if accident or any(address and name in poison for (name, _), address in picked.items()):
             deaths += 1
             del held[worker]
-            dispatcher.leave(worker, died=True)
+            allocator.leave(worker, died=True)
             held[2 + deaths] = {}
-            dispatcher.join(2 + deaths)
+            allocator.join(2 + deaths)
         else:
             for job, address in picked.items():
                 del held[worker][job]
@@ -47,9 +47,9 @@ def play(seed, sites, *, accidents=0, poison=()):
                 else:
                     target = "crowded" if chance.random() < 0.1 else str(chance.randrange(300))
                     batch.located.append((job, target, f"{job[0]} {target}".encode()))
-            dispatcher.receive(worker, batch)
-        reports += dispatcher.reports()
-    dispatcher.close()
+            allocator.receive(worker, batch)
+        reports += allocator.reports()
+    allocator.close()
     assert sorted(report.job.domain.name for report in reports) == sorted(f"{n}.test" for n in range(sites))
     return {report.job.domain.name for report in reports if report.result != Unchanged()}, deaths
 
@@ -68,13 +68,13 @@ def test_only_the_pages_that_kill_workers_are_given_up(seed):
 
 
 def test_a_crowded_address_keeps_no_other_waiting():
-    dispatcher = Allocator(General(connections_per_address=2))
-    dispatcher.join("worker")
-    empty = dispatcher.room
-    dispatcher.submit(jobs := [Job(Domain(f"{number}.test")) for number in range(empty)])
-    assert [len(order.jobs) for _, order in dispatcher.orders()] == [empty]
-    dispatcher.receive("worker", Batch(located=[(key(job), "crowded", b"") for job in jobs]))
-    [(_, order)] = dispatcher.orders()
+    allocator = Allocator(General(connections_per_address=2))
+    allocator.join("worker")
+    empty = allocator.room
+    allocator.submit(jobs := [Job(Domain(f"{number}.test")) for number in range(empty)])
+    assert [len(order.jobs) for _, order in allocator.orders()] == [empty]
+    allocator.receive("worker", Batch(located=[(key(job), "crowded", b"") for job in jobs]))
+    [(_, order)] = allocator.orders()
     assert 2 <= len(order.visits) < 100
-    assert dispatcher.room == empty - len(order.visits)
-    dispatcher.close()
+    assert allocator.room == empty - len(order.visits)
+    allocator.close()
