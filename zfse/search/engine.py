@@ -16,7 +16,7 @@ from zfse.search import text
 from zfse.search.answering import Answering
 from zfse.search.api import Query, Results
 from zfse.search.facets import NEW, PUBLISHED
-from zfse.search.index import DamagedIndex, inode
+from zfse.search.index import again_if_damaged, inode
 from zfse.search.loading import TooSlow
 from zfse.search.query import parse
 from zfse.search.rankers import rankers_of
@@ -44,17 +44,11 @@ class Engine:
         if limit < 0 or offset < 0:
             raise UsageError("The limit and the offset of a search cannot be negative.")
         query = parse(text)
-        try:
-            return self._search(query, limit, offset, exact, newest_first)
-        except DamagedIndex:
-            return self._search(query, limit, offset, exact, newest_first)
+        return again_if_damaged(lambda: self._search(query, limit, offset, exact, newest_first))
 
     def count(self, text: str) -> int:
         query = parse(text)
-        try:
-            return self._count(query)
-        except DamagedIndex:
-            return self._count(query)
+        return again_if_damaged(lambda: self._count(query))
 
     def count_pages(self, sites: Iterable[str]) -> dict[str, int]:
         self._follow_store()

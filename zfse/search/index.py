@@ -2,10 +2,10 @@
 
 import logging
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from zfse.config import Config, Step
 from zfse.config.registry import blame
@@ -18,6 +18,7 @@ from zfse.store.standing import Standing
 from zfse.store.upkeep import delete
 
 log = logging.getLogger(__name__)
+T = TypeVar("T")
 
 # Indexes are rebuilt when this changes. Raise it with any change to what the built-in indexers store.
 FORMAT = "4"
@@ -30,6 +31,14 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 class DamagedIndex(ZfseError):
     """The index has been thrown away, and starts again when it is next opened."""
+
+
+def again_if_damaged(work: Callable[[], T]) -> T:
+    """The second try meets a new index. If that is damaged too, the error is for the user."""
+    try:
+        return work()
+    except DamagedIndex:
+        return work()
 
 
 class IndexFile(Database):

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 from zfse.config import Config
 from zfse.progress import Stage
-from zfse.search.index import DamagedIndex, Index
+from zfse.search.index import Index, again_if_damaged
 from zfse.store import Store, documents
 from zfse.store.upkeep import delete
 
@@ -46,10 +46,7 @@ class Indexes:
             index.close()
 
     def follow(self, index: Index, deadline: float) -> int:
-        try:
-            return self._follow(index, deadline)
-        except DamagedIndex:
-            return self._follow(index, deadline)
+        return again_if_damaged(lambda: self._follow(index, deadline))
 
     def _follow(self, index: Index, deadline: float) -> int:
         with ExitStack() as stack:
