@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 # Indexes are rebuilt when this changes. Raise it with any change to what the built-in indexers store.
-FORMAT = "4"
+FORMAT = "5"
 LAYOUT = f"{FORMAT} {text.VERSION}"
 _CREATE_CURSOR = """
     CREATE TABLE IF NOT EXISTS zfse_cursor AS SELECT ? AS store, 0 AS sequence, '' AS key, 0 AS built, ? AS layout
